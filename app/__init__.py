@@ -1,0 +1,1 @@
+"""The service: terms, stored builds, queries and HTTP."""

@@ -1,0 +1,1 @@
+"""HTTP alone: routes, schemas, errors, limits and the explorer."""

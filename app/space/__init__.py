@@ -1,0 +1,1 @@
+"""Lookup and queries on one open space. Knows nothing of HTTP."""

@@ -1,0 +1,1 @@
+"""What is on disk: the data folder and the builds in it."""

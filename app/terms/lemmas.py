@@ -1,0 +1,50 @@
+"""The `lemmas` policy (Speer and Chin, section 3.1), in parts that lookup also uses."""
+
+import re
+from functools import cache, lru_cache
+
+from simplemma.strategies import DefaultStrategy
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from app.terms.forms import fold
+
+ARTICLES = frozenset({"the", "a", "an"})
+_DIGIT, _TWO_DIGITS = re.compile(r"\d"), re.compile(r"\d\d")
+_LONGEST_WORD = 40
+
+
+def reduce(form: str, lang: str) -> str:
+    """`giving_an_example` becomes `give_example`. As in the paper, only English is lemmatized."""
+    form = mask_digits(form)
+    if lang != "en":
+        return form
+    words = [lemma(word, lang) for word in form.split("_")]
+    content = [word for word in words if word not in ARTICLES]
+    while content[:1] == ["to"]:
+        del content[0]
+    return "_".join(content or words)
+
+
+def mask_digits(form: str) -> str:
+    """word2vec's rule: two adjacent digits turn every digit into `#`."""
+    return _DIGIT.sub("#", form) if _TWO_DIGITS.search(form) else form
+
+
+@lru_cache(maxsize=1 << 14)
+def lemma(word: str, lang: str) -> str:
+    """The dictionary form of one folded word, or the word itself."""
+    if lang not in SUPPORTED_LANGUAGES or not word.isalpha() or len(word) > _LONGEST_WORD:
+        return word
+    # The dictionary has chains (founded, found, find) and cycles; a lemma must be its own lemma.
+    chain: list[str] = []
+    while word not in chain:
+        chain.append(word)
+        found = fold(_lemmatizer(lang).get_lemma(word, lang) or word)
+        word = found if found.isalpha() else word
+    return min(chain[chain.index(word) :])
+
+
+@cache
+def _lemmatizer(lang: str) -> DefaultStrategy:
+    # English is lemmatized in bulk and is small. German would take 115 MB in each worker.
+    return DefaultStrategy(low_memory=lang != "en")

@@ -1,0 +1,1 @@
+"""The offline builder: from sources and graphs to a published build."""

@@ -1,0 +1,1 @@
+"""Benchmarks, the angle test and the report."""

@@ -1,0 +1,1 @@
+"""Where edges come from: ConceptNet, PPDB, WordNet, lexicons and edge lists."""

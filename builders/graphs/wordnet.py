@@ -1,10 +1,18 @@
 """WordNet's database files (WNDB), as edges and as definitions."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
+
+from app.errors import UserError
+from builders.files import line_error, shown
+
+T = TypeVar("T")
 
 PARTS_OF_SPEECH = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
 FILES = [f"{kind}.{part}" for kind in ("data", "index") for part in PARTS_OF_SPEECH]
@@ -29,6 +37,7 @@ _RELATIONS = {
     ";c": "HasContext",
 }
 _SYNTACTIC_MARKER = re.compile(r"\((a|p|ip)\)$")
+_FIX = "Download WordNet again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,25 +51,27 @@ class Synset:
 Synsets = dict[tuple[str, str], Synset]  # by part of speech and offset
 
 
-def parse_synsets(files: Mapping[str, str]) -> Synsets:
-    """`files` maps each name in FILES to its text."""
+def parse_synsets(files: Mapping[str, str], folder: Path = Path()) -> Synsets:
+    """`files` maps each name in FILES to its text. `folder` is where they are, for messages."""
     synsets: Synsets = {}
+    places: dict[tuple[str, str], tuple[Path, int]] = {}
     for part, pos in PARTS_OF_SPEECH.items():
-        offsets = {}
-        for line in _records(files[f"index.{part}"]):
-            word, _, count, *rest = line.split()
-            offsets[word] = rest[-int(count) :]
-        for line in _records(files[f"data.{part}"]):
-            head, _, gloss = line.partition(" | ")
-            offset, _, _, count, *rest = head.split()
-            end = 2 * int(count, 16)
-            words = [_SYNTACTIC_MARKER.sub("", word) for word in rest[:end:2]]
-            synsets[pos, offset] = Synset(
-                words,
-                [offsets[word.lower()].index(offset) + 1 for word in words],
-                [rest[at : at + 4] for at in range(end + 1, end + 1 + 4 * int(rest[end]), 4)],
-                gloss.partition('; "')[0].strip(),
-            )
+        index, data = folder / f"index.{part}", folder / f"data.{part}"
+        offsets = dict(entry for _, entry in _records(index, files, _index_entry))
+        for number, (offset, synset) in _records(data, files, partial(_synset, offsets)):
+            synsets[pos, offset] = synset
+            places[pos, offset] = data, number
+        for word, listed in offsets.items():
+            if any((pos, offset) not in synsets for offset in listed):
+                raise UserError(
+                    f"{data} lacks a meaning of {word!r} that {index.name} lists. {_FIX}"
+                )
+    for key, synset in synsets.items():
+        try:
+            for i, _, other, j in _links(synset, synsets):
+                synset.words[i], other.words[j]
+        except (LookupError, ValueError):
+            raise line_error(*places[key], f"a pointer leads nowhere. {_FIX}") from None
     return synsets
 
 
@@ -97,6 +108,34 @@ def _links(synset: Synset, synsets: Synsets) -> Iterator[tuple[int, str, Synset,
                 yield int(ends[:2], 16) - 1, relation, other, int(ends[2:], 16) - 1
 
 
-def _records(text: str) -> Iterator[str]:
-    # The licence at the top of each file is indented.
-    return (line for line in text.splitlines() if line and not line.startswith(" "))
+def _index_entry(line: str) -> tuple[str, list[str]]:
+    word, _, count, pointers, *rest = line.split()
+    offsets = rest[int(pointers) + 2 :]
+    if len(offsets) != int(count):
+        raise ValueError
+    return word, offsets
+
+
+def _synset(offsets: Mapping[str, list[str]], line: str) -> tuple[str, Synset]:
+    head, gloss = line.split(" |", 1)
+    offset, _, _, count, *rest = head.split()
+    end = 2 * int(count, 16)
+    words = [_SYNTACTIC_MARKER.sub("", word) for word in rest[:end:2]]
+    return offset, Synset(
+        words,
+        [offsets[word.lower()].index(offset) + 1 for word in words],
+        [rest[at : at + 4] for at in range(end + 1, end + 1 + 4 * int(rest[end]), 4)],
+        gloss.partition('; "')[0].strip(),
+    )
+
+
+def _records(
+    path: Path, files: Mapping[str, str], parse: Callable[[str], T]
+) -> Iterator[tuple[int, T]]:
+    for number, line in enumerate(files[path.name].split("\n"), 1):
+        if line.strip() and not line.startswith(" "):  # the licence at the top is indented
+            try:
+                yield number, parse(line)
+            except (LookupError, ValueError):
+                problem = f"{shown(line)} is damaged, or disagrees with the index"
+                raise line_error(path, number, f"{problem}. {_FIX}") from None

@@ -1,0 +1,201 @@
+"""Opening inputs, packed or not.
+
+A location is a path. A member of a zip is written as a path inside it:
+`glove.6B.zip/glove.6B.50d.txt`.
+"""
+
+import io
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from app.errors import UserError
+from builders.progress import step
+from builders.signatures import refuse_foreign
+
+MAX_LINE = 1 << 20  # characters
+MAX_TEXT = 256 << 20  # bytes of a file that is read whole
+UNDECODABLE = re.compile("[\udc80-\udcff]")  # what `surrogateescape` makes of bytes not in UTF-8
+
+Line = tuple[int, str]  # its number, from 1, and its text
+
+
+def line_error(path: Path, line: int, message: str) -> UserError:
+    return UserError(f"{path}, line {line}: {message}")
+
+
+def shown(value: str) -> str:
+    """A value from a file, quoted and short enough for a message."""
+    return repr(value if len(value) <= 40 else value[:40] + "...")
+
+
+def physical(path: Path) -> Path:
+    """The file or folder on disk that holds a location."""
+    try:
+        found = next((place for place in (path, *path.parents) if place.exists()), None)
+        if found is None or (found != path and not (found.is_file() and _is_zip(found))):
+            raise UserError(f"{path} does not exist. Check the path.")
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    if not (found.is_file() or found.is_dir()):
+        raise UserError(f"{path} is a pipe or a device. Save its content to a file and give that.")
+    if not os.access(found, os.R_OK):
+        raise UserError(f"{found} cannot be read: permission denied. Give yourself read access.")
+    return found
+
+
+def members(path: Path) -> list[Path]:
+    """The locations of the files in a zip that are at or under `path`. Empty if it is no zip."""
+    file = physical(path)
+    if file.is_dir() or not _is_zip(file):
+        return []
+    with _unpacking(file), zipfile.ZipFile(file) as archive:
+        return [place for place in _index(file, archive) if place.is_relative_to(path)]
+
+
+@contextmanager
+def open_bytes(path: Path, *, progress: bool = False) -> Iterator[io.BufferedReader]:
+    """The unpacked content of a location. Compression is told by content, whatever the name."""
+    with ExitStack() as stack:
+        stored, size = stack.enter_context(_open_stored(path))
+        advance = stack.enter_context(step(f"Read {path.name}", size)) if progress else None
+        packed = io.BufferedReader(_Watched(path, stored, advance))
+        unpacked = stack.enter_context(xopen(packed, "rb", threads=0))
+        yield io.BufferedReader(_Watched(path, unpacked), 1 << 16)
+
+
+def read_head(path: Path, expected: str) -> bytes:
+    """Enough of the start to tell formats apart. What is plainly not `expected` is refused."""
+    with open_bytes(path) as stream:
+        head = stream.read(2 * MAX_LINE)
+    refuse_foreign(path, head, expected)
+    return head
+
+
+def read_text(path: Path) -> str:
+    """A small UTF-8 file, whole."""
+    with open_bytes(path) as stream:
+        content = stream.read(MAX_TEXT + 1)
+    if len(content) > MAX_TEXT:
+        raise UserError(f"{path} is over {MAX_TEXT >> 20} MB, too large here. Check the path.")
+    refuse_foreign(path, content, "a text file")
+    return decode(path, content)
+
+
+def decode(path: Path, content: bytes, first_line: int = 1) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise not_utf8(path, first_line + error.object.count(b"\n", 0, error.start)) from None
+
+
+def not_utf8(path: Path, line: int) -> UserError:
+    return line_error(
+        path, line, 'the text is not UTF-8. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+    )
+
+
+def read_lines(path: Path, *, progress: bool = False) -> Iterator[Line]:
+    """Numbered lines with their ends. Bytes that are not UTF-8 come out as UNDECODABLE."""
+    with (
+        open_bytes(path, progress=progress) as stream,
+        io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape") as text,
+    ):
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise overlong(path, number)
+            yield number, line
+
+
+def overlong(path: Path, line: int) -> UserError:
+    return line_error(
+        path, line, f"the line is over {MAX_LINE:,} characters long. Put one record on each line."
+    )
+
+
+@contextmanager
+def _open_stored(path: Path) -> Iterator[tuple[IO[bytes], int]]:
+    """A file or a member of a zip, and its size."""
+    file = physical(path)
+    if file.is_dir():
+        raise UserError(f"{path} is a folder. Give one of the files in it.")
+    with ExitStack() as stack:
+        with _unpacking(path):
+            if _is_zip(file):
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                member = _choose(path, file, _index(file, archive))
+                stream, size = archive.open(member.filename), member.file_size
+            else:
+                stream, size = file.open("rb"), file.stat().st_size
+        yield stack.enter_context(stream), size
+
+
+def _is_zip(file: Path) -> bool:
+    # zipfile.is_zipfile looks at the end of the file, which a cut download lacks.
+    with file.open("rb") as stream:
+        return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def _index(file: Path, archive: zipfile.ZipFile) -> dict[Path, zipfile.ZipInfo]:
+    return {
+        file / member.filename.lstrip("/"): member
+        for member in archive.infolist()
+        if not re.search(r"/$|(^|/)(__MACOSX/|\._|\.DS_Store$)", member.filename)
+    }
+
+
+def _choose(path: Path, file: Path, index: dict[Path, zipfile.ZipInfo]) -> zipfile.ZipInfo:
+    if path in index:
+        return index[path]
+    names = [member.filename for member in index.values()]
+    if not names:
+        raise UserError(f"{file} is an empty zip. Download or pack it again.")
+    if "xl/workbook.xml" in names or {"content.xml", "mimetype"} <= {*names}:
+        raise UserError(f'{file} is a spreadsheet workbook. Save the sheet as "CSV UTF-8".')
+    if all(name.endswith(".npy") for name in names):
+        raise UserError(f"{file} holds NumPy arrays. Save terms and vectors as Parquet or CSV.")
+    if any(name.endswith("/data.pkl") for name in names):
+        raise UserError(f"{file} is a PyTorch model. Save terms and vectors as Parquet or CSV.")
+    if path == file and len(names) == 1:
+        return next(iter(index.values()))
+    problem = f"holds {len(names)} files" if path == file else f"has no {path.relative_to(file)}"
+    listing = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    raise UserError(f"{file} {problem}. Choose among {listing}, like this: {next(iter(index))}")
+
+
+@contextmanager
+def _unpacking(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:  # each decompressor has exceptions of its own, with no common base
+        raise UserError(
+            f"{path} is cut short, damaged or locked ({error}). Download or pack it again."
+        ) from None
+
+
+class _Watched(io.RawIOBase):
+    """Reports a stream's progress and failures, and hides its name, which xopen would trust."""
+
+    def __init__(
+        self, path: Path, stream: IO[bytes], advance: Callable[[float], None] | None = None
+    ) -> None:
+        self.path, self.stream, self.advance = path, stream, advance
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _unpacking(self.path):
+            count: int = self.stream.readinto(buffer)  # type: ignore[attr-defined]
+        if self.advance:
+            self.advance(count)
+        return count

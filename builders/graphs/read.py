@@ -1,0 +1,108 @@
+"""Reading a graph, whose format is told by its content."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from app.errors import UserError
+from builders import files
+from builders.graphs import wordnet
+from builders.graphs.batch import SCHEMA
+from builders.graphs.conceptnet import read_conceptnet
+from builders.graphs.edge_list import find_layout, read_edge_list
+from builders.graphs.lexicon import read_lexicon
+from builders.graphs.ppdb import SEPARATOR, read_ppdb
+from builders.graphs.wordnet_files import is_wordnet, read_synsets
+from builders.progress import step
+from builders.tables import Table, is_number, read_table
+
+Format = Literal["conceptnet", "ppdb", "wordnet", "lexicon", "edges"]
+
+_VECTORS = "holds vectors, not a graph. Give it as a source."
+
+
+class Graph(NamedTuple):
+    format: Format
+    batches: Iterator[pl.DataFrame]  # start, end, relation, weight, dataset; none is empty
+
+
+def read_graph(path: Path, format: Format | None = None) -> Graph:
+    """The format is told at once; the edges are read as the batches are taken."""
+    files.physical(path)
+    format = format or _detect(path)
+    return Graph(format, _batches(path, format))
+
+
+def read_definitions(path: Path) -> pl.DataFrame:
+    """From WordNet, one row for each meaning of each word: word, sense, definition."""
+    return wordnet.definitions(read_synsets(path))
+
+
+def _batches(path: Path, format: Format) -> Iterator[pl.DataFrame]:
+    batches: Iterator[pl.DataFrame]
+    match format:
+        case "conceptnet":
+            batches = read_conceptnet(path)
+        case "ppdb":
+            batches = read_ppdb(path)
+        case "wordnet":
+            with step(f"Read {path.name}"):
+                batches = iter([wordnet.edges(read_synsets(path)).cast(SCHEMA)])
+        case "lexicon":
+            batches = read_lexicon(_table(path))
+        case "edges":
+            batches = read_edge_list(_table(path))
+    edges = 0
+    for batch in filter(len, batches):
+        edges += len(batch)
+        yield batch
+    if not edges:
+        raise UserError(f"{path} holds no edges between terms. Add some, or leave this graph out.")
+
+
+def _detect(path: Path) -> Format:
+    if is_wordnet(path):
+        return "wordnet"
+    head = files.read_head(path, "a graph")
+    if head.startswith(b"PAR1") and b"\0" in head:
+        raise UserError(f"{path} is Parquet. Give vectors as a source, and save edges as CSV.")
+    if re.match(rb"\d+ \d+\n", head) and b"\0" in head:
+        raise UserError(f"{path} {_VECTORS}")
+    start = head[: 1 << 16].decode("utf-8-sig", errors="replace")
+    if re.match(r"\s*/a/\S*\t/r/", start):
+        return "conceptnet"
+    if SEPARATOR in start.lstrip().partition("\n")[0]:
+        return "ppdb"
+    if re.search(r"^\d{8} \d\d [nvasr] |^\S+ [nvar] \d+ \d+ .*\d{8} *$", start, re.MULTILINE):
+        raise UserError(f"{path} is one file of WordNet. Give the folder that holds it.")
+    return _classify(_table(path))
+
+
+def _table(path: Path) -> Table:
+    table = read_table(path)
+    if not table.sample:
+        raise UserError(f"{path} has no line with two terms. Put an edge on each line.")
+    return table
+
+
+def _classify(table: Table) -> Format:
+    layout = find_layout(table)
+    if layout and layout.header:
+        return "edges"
+    if 2 * sum(_is_vector(table, row.cells) for row in table.sample) >= len(table.sample):
+        raise UserError(f"{table.path} {_VECTORS} If these are edges, add a header: start, end.")
+    widths = {len(row.cells) for row in table.sample}
+    if table.delimiter == " ":
+        # Only a column of weights or relations sets `cat dog 0.5` apart from a lexicon.
+        return "edges" if layout and table.width > 2 else "lexicon"
+    return "lexicon" if layout is None and len(widths) > 2 else "edges"
+
+
+def _is_vector(table: Table, cells: list[str]) -> bool:
+    token, *values = cells if table.delimiter == " " else " ".join(cells).split() or [""]
+    numeric = len(values) > 1 and all(map(is_number, values))
+    # `1,2,0.5` is an edge between numbered nodes, and `270 2.7 27.0` a line of PPDB's lexicon.
+    return numeric and (not is_number(token) or len(values) > 20)

@@ -1,0 +1,79 @@
+"""What every reader of vectors yields, and the limits that all of them hold."""
+
+from collections.abc import Callable
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.errors import UserError
+from builders.files import UNDECODABLE, line_error, shown
+
+MAX_DIMENSIONS = 16_384
+MAX_ROWS = 100_000_000
+MAX_TOKEN = 4096  # characters
+BATCH_VALUES = 1 << 20
+BATCH_ROWS = 1 << 15
+
+TOKEN_COLUMNS = ("uri", "term", "word", "token", "key", "text", "label", "name", "id")  # best first
+
+
+class Batch(NamedTuple):
+    tokens: list[str]
+    vectors: NDArray[np.float32]
+    undecodable: int  # rows left out because their token is not UTF-8
+
+
+class Header(NamedTuple):
+    """The first line of word2vec's formats."""
+
+    rows: int
+    dimensions: int
+
+    def check_count(self, path: Path, found: int) -> None:
+        if found != self.rows:
+            raise line_error(
+                path,
+                1,
+                f"the header promises {self.rows:,} rows, but the file holds {found:,}. "
+                "If a download was cut, fetch it again. If the file was edited on purpose, "
+                f"change its first line to `{found} {self.dimensions}`.",
+            )
+
+
+def batch_rows(path: Path, dimensions: int) -> int:
+    """How many rows to read at a time. It refuses dimensions that are out of bounds."""
+    if not 0 < dimensions <= MAX_DIMENSIONS:
+        raise UserError(
+            f"{path} has vectors of {dimensions:,} dimensions, and 1 to {MAX_DIMENSIONS:,} are "
+            "supported. Check that each row holds one token and its vector."
+        )
+    return min(BATCH_VALUES // dimensions, BATCH_ROWS)
+
+
+def checked_batch(
+    tokens: list[str], vectors: NDArray[np.float32], place: Callable[[int], str]
+) -> Batch:
+    """`place` says where a row of the batch is in its file."""
+    if max(map(len, tokens)) > MAX_TOKEN:
+        row = next(row for row, token in enumerate(tokens) if len(token) > MAX_TOKEN)
+        raise overlong_token(place(row))
+    if not np.isfinite(vectors).all():
+        row, column = np.argwhere(~np.isfinite(vectors))[0].tolist()
+        raise UserError(
+            f"{place(row)}: value {column + 1} of {shown(tokens[row])} is missing, NaN or "
+            "infinite. Correct the row or remove it."
+        )
+    if UNDECODABLE.search("".join(tokens)):
+        keep = [not UNDECODABLE.search(token) for token in tokens]
+        return Batch(list(compress(tokens, keep)), vectors[keep], keep.count(False))
+    return Batch(tokens, vectors, 0)
+
+
+def overlong_token(place: str) -> UserError:
+    return UserError(
+        f"{place}: the token is over {MAX_TOKEN:,} characters long. "
+        "Shorten it, or download the file again if it is damaged."
+    )

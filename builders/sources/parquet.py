@@ -1,0 +1,110 @@
+"""Vectors in Parquet: a text column, and either a column of lists or a column for each dimension."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from app.errors import UserError
+from builders.files import open_bytes, physical
+from builders.progress import step
+from builders.sources.batch import TOKEN_COLUMNS, Batch, batch_rows, checked_batch
+from builders.tables import column_name
+
+MAGIC = b"PAR1"
+
+_INDEX = "__index_level_0__"  # where pandas keeps an index that has no name
+
+
+def read_parquet(path: Path) -> Iterator[Batch]:
+    try:
+        with _seekable(path) as file:
+            yield from _batches(path, pl.scan_parquet(file, glob=False, hive_partitioning=False))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise UserError(
+            f"{path} cannot be read as Parquet ({cause}). Download or save it again."
+        ) from None
+
+
+def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
+    schema = frame.collect_schema()
+    token = _token_column(path, schema)
+    frame = frame.select(
+        token=pl.col(token).cast(pl.String).fill_null(""),
+        vector=_vector(path, {name: kind for name, kind in schema.items() if name != token}),
+    )
+    total = frame.select(pl.len()).collect().item()
+    if not total:
+        return
+    dimensions = frame.head(1).collect()["vector"].list.len()[0] or 0
+    done = 0
+
+    def place(row: int) -> str:
+        return f"{path}, row {done + row + 1}"
+
+    with step(f"Read {path.name}", total) as advance:
+        for part in frame.collect_batches(chunk_size=batch_rows(path, dimensions)):
+            lengths = part["vector"].list.len().fill_null(0)
+            for row in (lengths != dimensions).arg_true():
+                raise UserError(
+                    f"{place(row)}: the vector has {lengths[row]} values where {dimensions} are "
+                    "expected. Correct the row or remove it."
+                )
+            vectors = part["vector"].list.to_array(dimensions).to_numpy(writable=True)
+            yield checked_batch(part["token"].to_list(), vectors, place)
+            done += len(part)
+            advance(len(part))
+
+
+def _token_column(path: Path, schema: pl.Schema) -> str:
+    texts = [name for name, kind in schema.items() if kind in (pl.String, pl.Categorical, pl.Enum)]
+    for wanted in TOKEN_COLUMNS:
+        for name in texts or schema:  # keys such as product numbers count if nothing is text
+            if column_name(name) == wanted:
+                return name
+    if len(texts) == 1:
+        return texts[0]
+    raise UserError(
+        f"{path} has no column that is plainly the terms, among {', '.join(schema.names()[:10])}. "
+        "Name it `term`."
+    )
+
+
+def _vector(path: Path, columns: dict[str, pl.DataType]) -> pl.Expr:
+    lists = [
+        name
+        for name, kind in columns.items()
+        if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric()
+    ]
+    lists = [name for name in lists if column_name(name) in ("vector", "embedding")] or lists
+    if len(lists) == 1:
+        return pl.col(lists[0]).cast(pl.List(pl.Float32))
+    # Next to floats, a column of integers is a count or a row number.
+    numbers = [name for name, kind in columns.items() if kind.is_float()] or [
+        name for name, kind in columns.items() if kind.is_numeric() and name != _INDEX
+    ]
+    if numbers and not lists:
+        return pl.concat_arr(pl.col(numbers).cast(pl.Float32)).arr.to_list()
+    raise UserError(
+        f"{path} has no column that is plainly the vectors, among {', '.join([*columns][:10])}. "
+        "Save them as lists of numbers in a column named `vector`."
+    )
+
+
+@contextmanager
+def _seekable(path: Path) -> Iterator[Path]:
+    """Parquet is read from its end, so a packed file is unpacked to disk first."""
+    with physical(path).open("rb") as stored:
+        is_packed = stored.read(len(MAGIC)) != MAGIC
+    if not is_packed:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "vectors.parquet")
+        with open_bytes(path) as stream, copy.open("wb") as target:
+            shutil.copyfileobj(stream, target)
+        yield copy

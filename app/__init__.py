@@ -1,1 +1,3 @@
 """The service: terms, stored builds, queries and HTTP."""
+
+RELEASE = "0.1.0"

@@ -8,7 +8,13 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 
 from app.terms.forms import fold
 
-ARTICLES = frozenset({"the", "a", "an"})
+ARTICLES = {
+    "en": {"the", "a", "an"},
+    "de": {"der", "die", "das", "ein", "eine"},
+    "es": {"el", "la", "los", "las", "un", "una"},
+    "fr": {"le", "la", "les", "un", "une"},
+    "it": {"il", "lo", "la", "i", "gli", "le", "un", "uno", "una"},
+}
 _DIGIT, _TWO_DIGITS = re.compile(r"\d"), re.compile(r"\d\d")
 _LONGEST_WORD = 40
 
@@ -19,7 +25,7 @@ def reduce(form: str, lang: str) -> str:
     if lang != "en":
         return form
     words = [lemma(word, lang) for word in form.split("_")]
-    content = [word for word in words if word not in ARTICLES]
+    content = [word for word in words if word not in ARTICLES[lang]]
     while content[:1] == ["to"]:
         del content[0]
     return "_".join(content or words)

@@ -1,0 +1,50 @@
+"""The threads that slow queries run on, so that the event loop stays free for quick ones."""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import faiss
+from starlette.exceptions import HTTPException
+
+T = TypeVar("T")
+
+
+class Lane:
+    def __init__(self, threads: int, capacity: int) -> None:
+        self._pool = ThreadPoolExecutor(threads, initializer=step_back)
+        self._room = capacity
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Hold one place in the queue, or refuse the request."""
+        if not self._room:
+            raise HTTPException(429, "The server is busy. Try again.", {"Retry-After": "1"})
+        self._room -= 1
+        try:
+            yield
+        finally:
+            self._room += 1
+
+    async def run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+
+def step_back() -> None:
+    """Make the calling thread use one core, and give that up whenever the event loop wants it."""
+    faiss.omp_set_num_threads(1)
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        thread = threading.get_native_id()
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + 5)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

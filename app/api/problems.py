@@ -1,0 +1,51 @@
+"""Every failure, as an RFC 9457 problem."""
+
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from app.api.answers import Problem
+from app.space.errors import BadQuery, Unavailable, UnknownSpace, UnknownTerm
+
+MEDIA_TYPE = "application/problem+json"
+STATUSES: dict[type[Exception], int] = {
+    UnknownTerm: 404,
+    UnknownSpace: 404,
+    BadQuery: 422,
+    ValidationError: 422,
+    Unavailable: 503,
+}
+
+
+def problem(error: Exception) -> Problem:
+    status, detail = STATUSES.get(type(error), 500), str(error)
+    if isinstance(error, HTTPException):
+        status, detail = error.status_code, error.detail
+    elif isinstance(error, ValidationError):
+        faults = error.errors(include_url=False, include_input=False)[:5]
+        detail = " ".join(f"{_place(fault['loc'])}: {fault['msg']}." for fault in faults)
+    elif status == 500:
+        detail = "The server failed; its log has the cause."
+    title = HTTPStatus(status).phrase
+    found = Problem(type="about:blank", title=title, status=status, detail=detail)
+    if isinstance(error, UnknownTerm):
+        found["term"], found["suggestions"] = error.text, error.suggestions
+    return found
+
+
+async def respond(request: Request, error: Exception) -> Response:
+    body: dict[str, Any] = dict(problem(error))
+    if request.scope["path"].startswith(request.scope.get("root_path", "") + "/v1/"):
+        # OpenAI's clients look for the cause here.
+        body["error"] = {"message": body["detail"], "type": "invalid_request_error"}
+    headers = error.headers if isinstance(error, HTTPException) else None
+    return Response(orjson.dumps(body), body["status"], headers, MEDIA_TYPE)
+
+
+def _place(location: tuple[int | str, ...]) -> str:
+    return ".".join(str(step)[:40] for step in location) or "body"

@@ -1,0 +1,1 @@
+"""The routes, by family. Each one parses, asks the space, and answers."""

@@ -1,0 +1,54 @@
+"""/analogy."""
+
+from collections.abc import Sequence
+
+from app.api.answers import (
+    AnalogyAnswer,
+    AnalogyAnswers,
+    AnalogyResult,
+    SearchedSpace,
+    resolved,
+    solutions,
+)
+from app.api.batches import only, reported
+from app.api.requests import AnalogyBatch, AnalogyItem, AnalogyOptions, AnalogyQuery
+from app.api.routing import Routes
+from app.api.searches import run_searches
+from app.errors import UserError
+from app.space import search
+from app.space.lookup import Resolved
+from app.space.space import Space
+
+routes = Routes("Search")
+
+
+@routes.get("/analogy")
+def analogy(space: Space, query: AnalogyQuery) -> AnalogyAnswer:
+    """`a` is to `b` as `c` is to what? The terms nearest to b - a + c, those three left out."""
+    head, results = _search(space, query, [{"a": query.a, "b": query.b, "c": query.c}])
+    return {**head, **only(results)}
+
+
+@routes.post("/analogy")
+def analogy_batch(space: Space, query: AnalogyBatch) -> AnalogyAnswers:
+    """Many analogies, in order. An item that fails holds `error`."""
+    head, results = _search(space, query, query.queries)
+    return {**head, "results": reported(results)}
+
+
+def _search(
+    space: Space, options: AnalogyOptions, items: Sequence[AnalogyItem]
+) -> tuple[SearchedSpace, list[AnalogyResult | UserError]]:
+    return run_searches(
+        space,
+        options,
+        items,
+        texts=lambda item: (item["a"], item["b"], item["c"]),
+        probe=lambda _, terms: search.analogy(space, terms, options.method),
+        result=_result,
+    )
+
+
+def _result(_: AnalogyItem, terms: Sequence[Resolved], hits: list[search.Hit]) -> AnalogyResult:
+    a, b, c = map(resolved, terms)
+    return {"a": a, "b": b, "c": c, "answers": solutions(hits)}

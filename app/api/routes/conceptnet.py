@@ -1,0 +1,127 @@
+"""ConceptNet's vector routes, so that its clients need only a new base URL."""
+
+import re
+from collections.abc import Sequence
+from typing import NotRequired
+from urllib.parse import urlencode
+
+from pydantic import ConfigDict, Field
+from typing_extensions import TypedDict
+
+from app.api import limits
+from app.api.requests import InSpace, Language, Text, WithLookup, weighted
+from app.api.routing import Routes
+from app.space import search, similarity
+from app.space.errors import BadQuery, UnknownTerm
+from app.space.lookup import Resolved
+from app.space.space import Space
+from app.terms import standardize
+from app.terms.policies import LANGUAGE
+
+routes = Routes("ConceptNet")
+
+_LANGUAGE_FILTER = re.compile(rf"/c/({LANGUAGE})/?")
+_LIST = re.compile(rf"list/({LANGUAGE})/(.+)", re.DOTALL)
+_LENIENT = ConfigDict(extra="ignore")  # its clients send `format=json` and the like
+
+Node = TypedDict("Node", {"@id": str})
+
+
+class WeightedNode(Node):
+    weight: float
+
+
+class Related(Node):
+    related: list[WeightedNode]
+    unknown: NotRequired[list[str]]
+
+
+class Relatedness(Node):
+    value: float
+    unknown: NotRequired[list[str]]
+
+
+class RelatedQuery(WithLookup):
+    model_config = _LENIENT
+    filter: str = Field("", examples=["/c/en"], description="A language, or one term.")
+    limit: int = Field(50, description="Held between 0 and 100.")
+
+
+class RelatednessQuery(WithLookup):
+    model_config = _LENIENT
+    node1: Text = Field(examples=["/c/en/tea_kettle"])
+    node2: Text = Field(examples=["/c/en/coffee_pot"])
+
+
+class UriQuery(InSpace):
+    model_config = _LENIENT
+    language: Language = Field(examples=["en"])
+    text: Text = Field(examples=["french toast"])
+
+
+@routes.get("/related/{uri:path}")
+def related(space: Space, query: RelatedQuery, uri: str) -> Related:
+    """Terms related to `c/en/tea` or to `list/en/tea,milk@0.5`, the query included."""
+    if listed := _LIST.fullmatch(uri):
+        parts = [weighted(part) for part in listed[2].split(",") if part]
+        limits.within(len(parts), 100, "terms")
+        weights = {f"/c/{listed[1]}/{part['term']}": part["weight"] for part in parts}
+    elif uri.startswith("c/"):
+        weights = {f"/{uri}": 1.0}
+    else:
+        raise BadQuery("Ask for /related/c/LANGUAGE/TERM or /related/list/LANGUAGE/TERM,TERM.")
+    terms, unknown = _known(space, list(weights), query)
+    hits: list[search.Hit] = []
+    if terms and (k := min(query.limit, 100)) > 0:
+        probe = search.near_sum(space, terms, [weights[term.text] for term in terms])
+        scopes = _scopes(space, query, k, terms[0], unknown)
+        hits = [hit for scope in scopes for hit in search.search(space, [probe], scope)[0]]
+        hits = sorted(hits, key=lambda hit: -hit.score)[:k]
+    nodes: list[WeightedNode] = [{"@id": term.uri, "weight": round(score, 3)} for term, score in hits]
+    answer: Related = {"@id": f"/{uri}", "related": nodes}
+    return {**answer, "unknown": unknown} if unknown else answer
+
+
+@routes.get("/relatedness")
+def relatedness(space: Space, query: RelatednessQuery) -> Relatedness:
+    """The similarity of two terms, or 0.0 where `unknown` names one of them."""
+    terms, unknown = _known(space, [query.node1, query.node2], query)
+    address = "/relatedness?" + urlencode({"node1": query.node1, "node2": query.node2}, safe="/")
+    if unknown:
+        return {"@id": address, "value": 0.0, "unknown": unknown}
+    return {"@id": address, "value": round(similarity.pairs(space, terms)[0], 3)}
+
+
+@routes.get("/uri")
+def uri(space: Space, query: UriQuery) -> Node:
+    """The URI that a text is standardized to, whether or not the space holds it."""
+    return {"@id": standardize(query.text, query.language, space.manifest.policy).uri}
+
+
+def _scopes(
+    space: Space, query: RelatedQuery, k: int, first: Resolved, unknown: list[str]
+) -> list[search.Scope]:
+    if language := _LANGUAGE_FILTER.fullmatch(query.filter):
+        languages = [language[1]]
+    elif query.filter:
+        candidates, missing = _known(space, [query.filter], query)
+        unknown += missing
+        return [search.Scope(k, with_query=True, candidates=candidates)]
+    else:
+        languages = list(dict.fromkeys(segment.lang for segment in space.manifest.segments))
+    scopes = [search.Scope(k, target_lang=lang, with_query=True) for lang in languages]
+    if first.term.lang in languages and not space.is_shown(first):
+        scopes.append(search.Scope(k, with_query=True, candidates=[first]))
+    return scopes
+
+
+def _known(space: Space, texts: Sequence[str], query: WithLookup) -> tuple[list[Resolved], list[str]]:
+    terms, unknown = [], []
+    for outcome in space.resolve_each(texts, query.lang, query.lookup):
+        if isinstance(outcome, BadQuery):
+            raise outcome
+        if isinstance(outcome, UnknownTerm):
+            unknown.append(outcome.text)
+        else:
+            terms.append(outcome)
+    return terms, unknown

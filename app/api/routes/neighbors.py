@@ -1,0 +1,97 @@
+"""/neighbors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pybase64
+
+from app.api import answers
+from app.api.answers import NeighborsAnswer, NeighborsAnswers, NeighborsResult, SearchedSpace
+from app.api.batches import only, reported
+from app.api.requests import (
+    NeighborOptions,
+    NeighborsBatch,
+    NeighborsItem,
+    NeighborsQuery,
+    Weighted,
+    weighted,
+)
+from app.api.routing import Routes
+from app.api.searches import run_searches
+from app.arrays import Floats
+from app.errors import UserError
+from app.space import search
+from app.space.errors import BadQuery
+from app.space.lookup import Resolved
+from app.space.space import Space
+
+routes = Routes("Search")
+
+
+@routes.get("/neighbors")
+def neighbors(space: Space, query: NeighborsQuery) -> NeighborsAnswer:
+    """The terms nearest to one term, or to a weighted sum of terms. The query is left out."""
+    item = NeighborsItem() if query.term is None else NeighborsItem(term=query.term)
+    if query.positive or query.negative:
+        item["positive"] = list(map(weighted, query.positive))
+        item["negative"] = list(map(weighted, query.negative))
+    head, results = _search(space, query, [item])
+    return {**head, **only(results)}
+
+
+@routes.post("/neighbors")
+def neighbors_batch(space: Space, query: NeighborsBatch) -> NeighborsAnswers:
+    """Neighbours of many terms, sums or raw vectors, in order. An item that fails holds `error`."""
+    head, results = _search(space, query, query.queries)
+    return {**head, "results": reported(results)}
+
+
+def _search(
+    space: Space, options: NeighborOptions, items: Sequence[NeighborsItem]
+) -> tuple[SearchedSpace, list[NeighborsResult | UserError]]:
+    def probe(item: NeighborsItem, terms: list[Resolved]) -> search.Probe:
+        if ("term" in item) + ("vector" in item) + bool(_summands(item)) != 1:
+            raise BadQuery("Give one of: `term`; `positive` and `negative`; or, by POST, `vector`.")
+        if "term" in item:
+            return search.near(terms[0])
+        if "vector" in item:
+            return search.near_vector(space, _decode(item["vector"]), options.lang)
+        weights = [part["weight"] for part in item.get("positive", ())]
+        weights += [-part["weight"] for part in item.get("negative", ())]
+        return search.near_sum(space, terms, weights)
+
+    return run_searches(
+        space,
+        options,
+        items,
+        texts=lambda item: [item["term"]] if "term" in item else [p["term"] for p in _summands(item)],
+        probe=probe,
+        result=_result,
+        min_similarity=options.min_similarity,
+    )
+
+
+def _result(item: NeighborsItem, terms: Sequence[Resolved], hits: list[search.Hit]) -> NeighborsResult:
+    if "term" in item:
+        return {"query": answers.resolved(terms[0]), "neighbors": answers.neighbors(hits)}
+    if "vector" in item:
+        return {"neighbors": answers.neighbors(hits)}
+    parts: list[answers.WeightedTerm] = [
+        {**answers.resolved(term), "weight": part["weight"]}
+        for term, part in zip(terms, _summands(item), strict=True)
+    ]
+    added = len(item.get("positive", ()))
+    return {"positive": parts[:added], "negative": parts[added:], "neighbors": answers.neighbors(hits)}
+
+
+def _summands(item: NeighborsItem) -> list[Weighted]:
+    return [*item.get("positive", ()), *item.get("negative", ())]
+
+
+def _decode(vector: list[float] | str) -> Floats:
+    if not isinstance(vector, str):
+        return np.array(vector)
+    try:
+        return np.frombuffer(pybase64.b64decode(vector, validate=True), "<f4")
+    except ValueError as error:
+        raise BadQuery("A vector given as text must be base64 of little-endian float32.") from error

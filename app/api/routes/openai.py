@@ -1,0 +1,80 @@
+"""OpenAI's embeddings route, so that its clients need only a new base URL."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field, StrictInt
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
+
+from app.api import limits
+from app.api.answers import Vector, encoded
+from app.api.requests import Encoding
+from app.api.routing import Routes
+from app.space.space import Space
+
+routes = Routes("OpenAI")
+
+Tokens = Annotated[list[StrictInt], Field(fail_fast=True)]
+_some = Field(min_length=1, max_length=limits.BATCH, fail_fast=True)
+
+
+class EmbeddingsQuery(BaseModel):
+    space: str = Field(alias="model", max_length=64, examples=["starter"], description="A space.")
+    input: str | Annotated[list[str], _some] | Annotated[list[Tokens], _some] | Tokens = Field(
+        examples=[["a cup of coffee", "green tea"]], union_mode="left_to_right"
+    )
+    encoding_format: Encoding | None = "float"
+    dimensions: int | None = Field(None, examples=[None], description="The space's own, if given.")
+
+
+class Embedding(TypedDict):
+    object: Literal["embedding"]
+    index: int
+    embedding: Vector
+
+
+class Usage(TypedDict):
+    prompt_tokens: int
+    total_tokens: int
+
+
+class Embeddings(TypedDict):
+    object: Literal["list"]
+    model: str
+    data: list[Embedding]
+    usage: Usage
+
+
+@routes.post("/v1/embeddings")
+def embeddings(space: Space, query: EmbeddingsQuery) -> Embeddings:
+    """Each text as the frequency-weighted mean of its known terms. Word order plays no part."""
+    texts = _texts(query)
+    limits.within(sum(map(len, texts)), limits.CHARACTERS_TO_EMBED, "characters")
+    if query.dimensions not in (None, space.manifest.dimensions):
+        raise HTTPException(400, f"{space.name} has {space.manifest.dimensions} dimensions only.")
+    vectors = []
+    for index, text in enumerate(texts):
+        if (vector := space.embed(text)) is None:
+            raise HTTPException(400, f"input.{index}: {text[:80]!r} holds no known term.")
+        vectors.append(vector)
+    data = encoded(np.array(vectors), query.encoding_format or "float")
+    words = sum(len(text.split()) for text in texts)
+    return {
+        "object": "list",
+        "model": space.name,
+        "data": [{"object": "embedding", "index": i, "embedding": v} for i, v in enumerate(data)],
+        "usage": {"prompt_tokens": words, "total_tokens": words},
+    }
+
+
+def _texts(query: EmbeddingsQuery) -> list[str]:
+    if isinstance(query.input, str):
+        return [query.input]
+    if texts := [text for text in query.input if isinstance(text, str)]:
+        return texts
+    raise HTTPException(
+        400,
+        "input must be text, or a list of texts: token ids mean nothing to a space of words. "
+        "With LangChain, pass check_embedding_ctx_length=False to OpenAIEmbeddings.",
+    )

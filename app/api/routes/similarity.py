@@ -1,0 +1,110 @@
+"""/similarity, its forms for sets and matrices, and /odd-one-out."""
+
+from itertools import chain
+
+from app.api import limits
+from app.api.answers import (
+    FromSpace,
+    Matrix,
+    Resolved,
+    SimilarityAnswer,
+    SimilarityAnswers,
+    SimilarityResult,
+    resolved,
+)
+from app.api.batches import look_up_groups, reported, together
+from app.api.requests import (
+    MatrixQuery,
+    OddOneOutQuery,
+    SetsQuery,
+    SimilarityBatch,
+    SimilarityQuery,
+)
+from app.api.routing import Routes
+from app.space import lookup, similarity
+from app.space.space import Space
+
+routes = Routes("Similarity")
+
+
+class SetsAnswer(FromSpace):
+    a: list[Resolved]
+    b: list[Resolved]
+    similarity: float
+
+
+class MatrixAnswer(FromSpace):
+    terms: list[Resolved]
+    others: list[Resolved]
+    matrix: Matrix
+
+
+class Member(Resolved):
+    similarity: float
+
+
+class OddOneOutAnswer(FromSpace):
+    odd: Member
+    terms: list[Member]
+
+
+@routes.get("/similarity")
+def similarity_of_pair(space: Space, query: SimilarityQuery) -> SimilarityAnswer:
+    """The cosine of two terms, from -1 to 1."""
+    pair = space.resolve([query.a, query.b], query.lang, query.lookup)
+    return {"space": space.name, **_pairs(space, [pair])[0]}
+
+
+@routes.post("/similarity")
+def similarity_batch(space: Space, query: SimilarityBatch) -> SimilarityAnswers:
+    """The cosines of many pairs, in order. An item that fails holds `error`."""
+    pairs = look_up_groups(space, [(item["a"], item["b"]) for item in query.queries], query)
+    return {"space": space.name, "results": reported(together(pairs, lambda p: _pairs(space, p)))}
+
+
+@routes.post("/similarity/sets")
+@routes.get("/similarity/sets")
+def similarity_of_sets(space: Space, query: SetsQuery) -> SetsAnswer:
+    """The cosine of the means of two sets of terms."""
+    a, b = (space.resolve(texts, query.lang, query.lookup) for texts in (query.a, query.b))
+    return {
+        "space": space.name,
+        "a": list(map(resolved, a)),
+        "b": list(map(resolved, b)),
+        "similarity": similarity.between_sets(space, a, b),
+    }
+
+
+@routes.post("/similarity/matrix")
+@routes.get("/similarity/matrix")
+def similarity_matrix(space: Space, query: MatrixQuery) -> MatrixAnswer:
+    """The cosine of each of `terms` with each of `others`."""
+    cells = len(query.terms) * len(query.others or query.terms)
+    limits.within(cells, limits.RESULTS_IN_REQUEST, "pairs")
+    terms = space.resolve(query.terms, query.lang, query.lookup)
+    others = space.resolve(query.others, query.lang, query.lookup) or terms
+    return {
+        "space": space.name,
+        "terms": list(map(resolved, terms)),
+        "others": list(map(resolved, others)),
+        "matrix": similarity.matrix(space, terms, others),
+    }
+
+
+@routes.post("/odd-one-out")
+@routes.get("/odd-one-out")
+def odd_one_out(space: Space, query: OddOneOutQuery) -> OddOneOutAnswer:
+    """The term furthest from the mean of all, and each term's similarity to that mean."""
+    terms = space.resolve(query.terms, query.lang, query.lookup)
+    fits = zip(terms, similarity.to_their_mean(space, terms), strict=True)
+    members: list[Member] = [{**resolved(term), "similarity": fit} for term, fit in fits]
+    odd = min(members, key=lambda member: member["similarity"])
+    return {"space": space.name, "odd": odd, "terms": members}
+
+
+def _pairs(space: Space, pairs: list[list[lookup.Resolved]]) -> list[SimilarityResult]:
+    cosines = similarity.pairs(space, list(chain.from_iterable(pairs)))
+    return [
+        {"a": resolved(a), "b": resolved(b), "similarity": cosine}
+        for (a, b), cosine in zip(pairs, cosines, strict=True)
+    ]

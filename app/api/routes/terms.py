@@ -1,0 +1,64 @@
+"""/terms: the vocabulary itself."""
+
+from app.api.answers import FromSpace, Resolved, Term, resolved
+from app.api.requests import CompletionQuery, DescriptionQuery
+from app.api.routing import Routes
+from app.space.space import Provenance, Space
+from app.terms import Policy, standardize
+
+routes = Routes("Terms")
+
+
+class Completions(FromSpace):
+    prefix: str
+    terms: list[Term]
+
+
+class Row(Term, Provenance):
+    weight: float
+
+
+class Description(FromSpace):
+    query: Resolved
+    policy: Policy
+    standardized: str
+    rows: list[Row]
+
+
+@routes.get("/terms")
+def complete(space: Space, query: CompletionQuery) -> Completions:
+    """The most frequent terms that start with `prefix`."""
+    terms = space.complete(query.prefix, query.lang, query.k, fringe=query.fringe)
+    return {
+        "space": space.name,
+        "prefix": query.prefix,
+        "terms": [{"uri": term.uri, "term": term.name, "lang": term.lang} for term in terms],
+    }
+
+
+@routes.get("/terms/describe")
+def describe(space: Space, query: DescriptionQuery) -> Description:
+    """How a term was standardized and matched, and where its vector came from.
+
+    `rows` has one entry, or one for each part of a composed or guessed term. `sources` hold the
+    term; for those in `filled` it was estimated; and with `origin: graph` no source holds it.
+    """
+    (found,) = space.resolve([query.term], query.lang, query.lookup)
+    policy, total = space.manifest.policy, sum(found.weights.values())
+    parts = zip(found.weights.items(), space.build.terms(list(found.weights)), strict=True)
+    return {
+        "space": space.name,
+        "query": resolved(found),
+        "policy": policy,
+        "standardized": standardize(query.term, found.term.lang, policy).uri,
+        "rows": [
+            {
+                "uri": term.uri,
+                "term": term.name,
+                "lang": term.lang,
+                "weight": round(weight / total, 6),
+                **space.describe(row, term),
+            }
+            for (row, weight), term in parts
+        ],
+    }

@@ -1,0 +1,30 @@
+"""/vector."""
+
+from app.api.answers import VectorAnswer, VectorAnswers, VectorResult, encoded, resolved
+from app.api.batches import look_up, reported, together
+from app.api.requests import Encoding, VectorBatch, VectorQuery
+from app.api.routing import Routes
+from app.space.lookup import Resolved
+from app.space.space import Space
+
+routes = Routes("Vectors")
+
+
+@routes.get("/vector")
+def vector(space: Space, query: VectorQuery) -> VectorAnswer:
+    """A term's vector, of unit length."""
+    terms = space.resolve([query.term], query.lang, query.lookup)
+    return {"space": space.name, **_vectors(space, terms, query.encoding)[0]}
+
+
+@routes.post("/vector")
+def vector_batch(space: Space, query: VectorBatch) -> VectorAnswers:
+    """Many terms' vectors, in order. An item that fails holds `error`."""
+    outcomes = look_up(space, [item["term"] for item in query.queries], query)
+    results = together(outcomes, lambda terms: _vectors(space, terms, query.encoding))
+    return {"space": space.name, "results": reported(results)}
+
+
+def _vectors(space: Space, terms: list[Resolved], encoding: Encoding) -> list[VectorResult]:
+    vectors = encoded(space.vectors(terms), encoding)
+    return [{"query": resolved(t), "vector": v} for t, v in zip(terms, vectors, strict=True)]

@@ -1,0 +1,68 @@
+"""What /neighbors and /analogy share: from a request's options and items to ranked terms."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from app.api import limits
+from app.api.answers import SearchedSpace
+from app.api.batches import look_up, look_up_groups, together
+from app.api.requests import SearchOptions
+from app.errors import UserError
+from app.space.lookup import Resolved
+from app.space.search import Hit, Probe, Scope, search
+from app.space.space import Space
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run_searches(
+    space: Space,
+    options: SearchOptions,
+    items: Sequence[Item],
+    *,
+    texts: Callable[[Item], Sequence[str]],
+    probe: Callable[[Item, list[Resolved]], Probe],
+    result: Callable[[Item, Sequence[Resolved], list[Hit]], Result],
+    min_similarity: float | None = None,
+) -> tuple[SearchedSpace, list[Result | UserError]]:
+    """Look up each item's `texts`, make its `probe`, search all at once, and shape each `result`."""
+    limits.within(len(items) * options.k, limits.RESULTS_IN_REQUEST, "results (queries times k)")
+    if options.exact:
+        scanned = len(items) * space.manifest.terms
+        limits.within(scanned, limits.COMPARISONS_IN_REQUEST, "comparisons (queries times terms)")
+    head = SearchedSpace(space=space.name)
+    scope = Scope(
+        k=options.k,
+        target_lang=options.target_lang,
+        fringe=options.fringe,
+        max_rank=options.max_rank,
+        min_similarity=min_similarity,
+        distinct=options.distinct,
+        exact=options.exact,
+    )
+    if "candidates" in options.model_fields_set:
+        scope.candidates, head["unknown_candidates"] = _candidates(space, options)
+
+    probes: list[tuple[Item, Probe] | UserError] = []
+    groups = look_up_groups(space, list(map(texts, items)), options)
+    for item, terms in zip(items, groups, strict=True):
+        try:
+            probes.append(terms if isinstance(terms, UserError) else (item, probe(item, terms)))
+        except UserError as error:
+            probes.append(error)
+
+    def answer(sound: list[tuple[Item, Probe]]) -> list[Result]:
+        found = search(space, [start for _, start in sound], scope)
+        return [result(item, p.terms, hits) for (item, p), hits in zip(sound, found, strict=True)]
+
+    return head, together(probes, answer)
+
+
+def _candidates(space: Space, options: SearchOptions) -> tuple[list[Resolved], list[str]]:
+    in_target = options.model_copy(update={"lang": options.target_lang or options.lang})
+    outcomes = list(zip(options.candidates, look_up(space, options.candidates, in_target), strict=True))
+    return (
+        [outcome for _, outcome in outcomes if isinstance(outcome, Resolved)],
+        [text for text, outcome in outcomes if not isinstance(outcome, Resolved)],
+    )

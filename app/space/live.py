@@ -1,0 +1,107 @@
+"""The spaces that a server answers from, kept in step with the data folder."""
+
+import logging
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from app.errors import UserError
+from app.space.errors import Unavailable, UnknownSpace
+from app.space.space import Space
+from app.store.build import Build
+from app.store.folder import DataFolder
+from app.store.manifest import UnusableBuild
+
+log = logging.getLogger("metaembed")
+
+POLL_SECONDS = 0.5
+
+
+class Snapshot(NamedTuple):
+    """Replaced whole and never changed, so a request sees one state from start to end."""
+
+    spaces: dict[str, Space]
+    default: str | None
+    faults: dict[str, str]  # for each space, why its current build is not the one being served
+    registry_fault: str | None = None
+
+    def get(self, name: str | None) -> Space:
+        if space := self.spaces.get(name or self.default or ""):
+            return space
+        if fault := self.faults.get(name or self.default or ""):
+            raise Unavailable(fault)
+        if name:
+            known = ", ".join(self.spaces) or "none"
+            raise UnknownSpace(f"There is no space named {name!r}. The spaces are: {known}.")
+        raise Unavailable("No space has been built yet. Run `metaembed build starter`.")
+
+    @property
+    def healthy(self) -> bool:
+        return bool(self.spaces) and self.faults.keys() <= self.spaces.keys()
+
+
+class LiveSpaces:
+    def __init__(self, folder: DataFolder) -> None:
+        """A cold start checks sizes and counts only. `watch` does the hashing."""
+        self._folder = folder
+        self._refused: dict[Path, tuple[object, str]] = {}
+        self.now = Snapshot({}, None, {})
+        self.refresh(verify=False)
+
+    def watch(self, stop: threading.Event) -> None:
+        self._verify_cold_start()
+        while not stop.wait(POLL_SECONDS):
+            self.refresh()
+
+    def refresh(self, *, verify: bool = True) -> None:
+        try:
+            registry = self._folder.registry()
+        except (UserError, OSError) as error:
+            fault = error.strerror if isinstance(error, OSError) else str(error)
+            if fault != self.now.registry_fault:
+                log.error("registry unreadable", extra={"reason": fault})
+            self.now = self.now._replace(registry_fault=fault)
+            return
+        spaces, faults = {}, {}
+        for name, history in registry.spaces.items():
+            space = self.now.spaces.get(name)
+            if not space or space.build.id != history.current:
+                try:
+                    space = Space(name, self._open(self._folder.builds / history.current, verify))
+                    log.info("serving", extra={"space": name, "build": history.current})
+                except UnusableBuild as error:
+                    faults[name] = str(error)
+            if space:
+                spaces[name] = space
+        self.now = Snapshot(spaces, registry.default, faults)
+
+    def _verify_cold_start(self) -> None:
+        for name, space in self.now.spaces.items():
+            try:
+                space.build.verify()
+            except UnusableBuild as error:
+                self._refuse(space.build.folder, _state(space.build.folder), error)
+                whole = {other: s for other, s in self.now.spaces.items() if other != name}
+                self.now = self.now._replace(spaces=whole, faults=self.now.faults | {name: str(error)})
+
+    def _open(self, folder: Path, verify: bool) -> Build:
+        # A refused build is hashed again only once its files change, as when a copy finishes.
+        state = _state(folder)
+        if (refusal := self._refused.get(folder)) and refusal[0] == state:
+            raise UnusableBuild(refusal[1])
+        try:
+            return Build(folder, verify=verify)
+        except UnusableBuild as error:
+            self._refuse(folder, state, error)
+            raise
+
+    def _refuse(self, folder: Path, state: object, error: UnusableBuild) -> None:
+        self._refused[folder] = state, str(error)
+        log.error("build refused", extra={"build": folder.name, "reason": str(error)})
+
+
+def _state(folder: Path) -> object:
+    try:
+        return {(path.name, path.stat().st_ctime_ns, path.stat().st_size) for path in folder.iterdir()}
+    except OSError:
+        return None

@@ -8,11 +8,11 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from xopen import xopen
 
@@ -23,7 +23,9 @@ from builders.signatures import refuse_foreign
 MAX_LINE = 1 << 20  # characters
 MAX_TEXT = 256 << 20  # bytes of a file that is read whole
 UNDECODABLE = re.compile("[\udc80-\udcff]")  # what `surrogateescape` makes of bytes not in UTF-8
+_BUFFER = 1 << 18
 
+T = TypeVar("T")
 Line = tuple[int, str]  # its number, from 1, and its text
 
 
@@ -66,9 +68,9 @@ def open_bytes(path: Path, *, progress: bool = False) -> Iterator[io.BufferedRea
     with ExitStack() as stack:
         stored, size = stack.enter_context(_open_stored(path))
         advance = stack.enter_context(step(f"Read {path.name}", size)) if progress else None
-        packed = io.BufferedReader(_Watched(path, stored, advance))
+        packed = io.BufferedReader(_Watched(path, stored, advance), _BUFFER)
         unpacked = stack.enter_context(xopen(packed, "rb", threads=0))
-        yield io.BufferedReader(_Watched(path, unpacked), 1 << 16)
+        yield io.BufferedReader(_Watched(path, unpacked, packed=packed), _BUFFER)
 
 
 def read_head(path: Path, expected: str) -> bytes:
@@ -108,10 +110,24 @@ def read_lines(path: Path, *, progress: bool = False) -> Iterator[Line]:
         open_bytes(path, progress=progress) as stream,
         io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape") as text,
     ):
+        text._CHUNK_SIZE = _BUFFER  # type: ignore[attr-defined]  # the default, 8 kB, is slow
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise overlong(path, number)
             yield number, line
+
+
+def grouped(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Lists of consecutive items, each closed once the sizes of its items reach the limit."""
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        total += size(item)
+        if total >= limit:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def overlong(path: Path, line: int) -> UserError:
@@ -186,9 +202,13 @@ class _Watched(io.RawIOBase):
     """Reports a stream's progress and failures, and hides its name, which xopen would trust."""
 
     def __init__(
-        self, path: Path, stream: IO[bytes], advance: Callable[[float], None] | None = None
+        self,
+        path: Path,
+        stream: IO[bytes],
+        advance: Callable[[float], None] | None = None,
+        packed: IO[bytes] | None = None,
     ) -> None:
-        self.path, self.stream, self.advance = path, stream, advance
+        self.path, self.stream, self.advance, self.packed = path, stream, advance, packed
 
     def readable(self) -> bool:
         return True
@@ -196,6 +216,9 @@ class _Watched(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         with _unpacking(self.path):
             count: int = self.stream.readinto(buffer)  # type: ignore[attr-defined]
+            # bz2 and xz end quietly where a later part of a file in several parts is damaged.
+            if not count and self.packed and self.packed.read(1):
+                raise EOFError("a part of it cannot be unpacked")
         if self.advance:
             self.advance(count)
         return count

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from app.errors import UserError
 
+PARQUET = b"PAR1"
+
 _EXPORT = "Save terms and vectors as Parquet or CSV."
 
 # A pattern for the first bytes, the kind of file, the fix.
@@ -38,6 +40,10 @@ _FOREIGN = [
     (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", "Unpack it and give the file inside."),
     (rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', "JSON", "Save its rows as CSV."),
 ]
+
+
+def is_parquet(head: bytes) -> bool:
+    return head.startswith(PARQUET) and b"\0" in head  # PAR1 is also the name of a gene
 
 
 def is_tar(head: bytes) -> bool:

@@ -2,8 +2,9 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, dropwhile, islice
@@ -13,13 +14,15 @@ from typing import NamedTuple
 
 from app.errors import UserError
 from builders import files
-from builders.files import Line, line_error, shown
+from builders.files import Line, T, grouped, line_error, shown
+from builders.progress import console
 
-SAMPLE = 200  # lines from which the layout is told
+SAMPLE = 200  # lines from which the layout is told; fewer if they are very long
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: about one, or over a thousand?
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_DECLARATION = re.compile(r'"?sep=([,;|\t])"?[,;\s]*', re.IGNORECASE)
+_NO_NUMBER = re.compile(r"-?inf|nan|n/a|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 _WORD = re.compile(r"[^ \t\n]+")  # only ASCII separators split
 
 
@@ -42,7 +45,7 @@ def words(line: str) -> list[str]:
 
 def column_name(cell: str) -> str:
     """A heading without its case, spaces and punctuation: "Word 1" is `word1`."""
-    return re.sub(r"[\W_]", "", cell).casefold()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell)).casefold()
 
 
 def read_table(path: Path) -> "Table":
@@ -51,23 +54,24 @@ def read_table(path: Path) -> "Table":
 
 
 def first_lines(path: Path) -> list[str]:
-    return list(islice((text for _, text in files.read_lines(path) if text.strip()), SAMPLE))
+    return _sample((text for _, text in files.read_lines(path) if text.strip()), len)
 
 
 def find_delimiter(lines: list[str]) -> str:
-    """Tab, semicolon or comma: the first that splits most lines. Else a space, for any blanks."""
+    """Tab, semicolon, comma or bar, whichever splits most lines. A space if none splits many."""
     if lines and (declared := _DECLARATION.fullmatch(lines[0])):
         return declared[1]
-    # Quoted text splits nothing, and neither do the commas in `cat dog 7,5` and `1,800 1800`.
-    bare = [re.sub(r'"[^"\t]*"', "x", line).strip() for line in lines]
-    bare = [re.sub(r"(?<=\d),(?=\d)", "", line) if " " in line else line for line in bare]
-    bare = [line for line in bare if line.strip(",; \t")]
-    for delimiter in "\t;,":
-        splits = [delimiter in line.strip(delimiter) for line in bare]
-        below_titles = splits[len(splits) // 2 :]
-        if any(2 * sum(part) > len(part) for part in (splits, below_titles)):
-            return delimiter
-    return " "
+    # Quoted text splits nothing, and neither do the commas in `cat;dog;7,5` and `1,800 1800`.
+    unquoted = re.sub(r'"[^"\t]*"', "x", "".join(lines)).split("\n")
+    bare = [
+        re.sub(r"(?<=\d),(?=\d)", "", line) if re.search(r"[ \t;|]", line) else line
+        for line in map(str.strip, unquoted)
+        if line.strip(",; \t")
+    ]
+    splits = {mark: [mark in line.strip(mark) for line in bare] for mark in "\t;,|"}
+    best = max(splits, key=lambda mark: sum(splits[mark]))
+    below_titles = splits[best][len(bare) // 2 :]
+    return best if any(2 * sum(part) > len(part) for part in (splits[best], below_titles)) else " "
 
 
 @dataclass
@@ -89,20 +93,14 @@ class Table:
 
     @cached_property
     def sample(self) -> list[Row]:
-        return list(islice(self.rows(), SAMPLE))
+        return _sample(self.rows(), _size)
 
     @cached_property
     def header(self) -> Row | None:
-        """For a table with numbers: the full row of names just above the first numbers."""
-        above = None
-        for row in self.sample:
-            if any(map(is_number, row.cells[1:])):
-                if above and len(above.cells) >= len(row.cells):
-                    return above
-                if len(row.cells) >= self.width:
-                    break
-            above = None if any(map(is_number, row.cells)) else row
-        return None
+        """For a table with numbers: the first full row, if it has none. Titles are narrower."""
+        row = next((row for row in self.sample if len(row.cells) >= self.width), None)
+        is_data = row and any(is_number(cell) or _NO_NUMBER.fullmatch(cell) for cell in row.cells)
+        return None if is_data else row
 
     def body(self, *, progress: bool = False) -> Iterator[Row]:
         """For a table with numbers: the rows below the header, or all if it has none."""
@@ -140,12 +138,17 @@ class Table:
             raise self.error(row, f"{shown(cell)} may be a fraction or thousands. {fix}")
         return float(plain)
 
+    def report_unused(self, header: Row, used: Container[int]) -> None:
+        """Say which columns go unread, so that a misspelt heading is noticed."""
+        if unused := [name for at, name in enumerate(header.cells) if name and at not in used]:
+            console.print(f"{self.path}: ignoring the columns {', '.join(map(shown, unused))}")
+
     def error(self, row: Row, message: str) -> UserError:
         return line_error(self.path, row.line, message)
 
     @cached_property
     def _empty_columns(self) -> list[int]:
-        rows = list(islice(self._split(), SAMPLE))
+        rows = _sample(self._split(), _size)
         used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
         return [column for column in range(max(used, default=0)) if column not in used]
 
@@ -154,20 +157,20 @@ class Table:
         if self.delimiter == " ":
             rows = (Row(number, words(text)) for number, text in lines)
         else:
-            rows = (self._cells(line, lines) for line in lines)
+            rows = (self.split_line(line, lines) for line in lines)
         filled = (row for row in rows if row.cells)
         return dropwhile(lambda row: sum(map(bool, row.cells)) < 2, filled)
 
     def _checked(self, lines: Iterable[Line]) -> Iterator[Line]:
         for number, text in lines:
-            if not text.isascii() and files.UNDECODABLE.search(text):
-                raise files.not_utf8(self.path, number)
             if "\0" in text:
                 raise line_error(self.path, number, "this is binary data. Give a text file.")
+            if not text.isascii() and files.UNDECODABLE.search(text):
+                raise files.not_utf8(self.path, number)
             if not _DECLARATION.fullmatch(text):
                 yield number, text
 
-    def _cells(self, line: Line, following: Iterator[Line]) -> Row:
+    def split_line(self, line: Line, following: Iterator[Line]) -> Row:
         number, text = line
         cells = text.split(self.delimiter)
         if '"' in text:
@@ -176,10 +179,20 @@ class Table:
             reader = csv.reader(texts, delimiter=self.delimiter, skipinitialspace=True, strict=True)
             try:
                 cells = next(reader)
+                if any("\n" in cell and "\t" in cell for cell in cells):
+                    raise csv.Error("a stray quote took in whole rows")
             except csv.Error:
                 fix = 'Enclose the whole cell in quotes, and write a quote inside it as "".'
-                raise line_error(self.path, number, f"a quote is not closed. {fix}") from None
+                raise line_error(self.path, number, f"a quote is out of place. {fix}") from None
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         return Row(number, cells)
+
+
+def _sample(items: Iterable[T], size: Callable[[T], int]) -> list[T]:
+    return next(grouped(islice(items, SAMPLE), size, files.MAX_LINE), [])
+
+
+def _size(row: Row) -> int:
+    return len(row.cells) + sum(map(len, row.cells))

@@ -17,7 +17,7 @@ SCHEMA = pl.Schema(
         "dataset": pl.String,
     }
 )
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 8 << 20
 BATCH_EDGES = 200_000
 
 Edge = tuple[str, str, str, float]  # start, end, relation, weight
@@ -38,6 +38,8 @@ def line_batches(path: Path) -> Iterator[pl.DataFrame]:
             if len(rest) == MAX_LINE:
                 raise overlong(path, number + block.count(b"\n"))
             block += rest
+            if b"\n" not in block:
+                block = block.replace(b"\r", b"\n")
             try:
                 lines = pl.read_lines(block, row_index_name="number", row_index_offset=number)
             except pl.exceptions.ComputeError:

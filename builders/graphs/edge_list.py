@@ -9,7 +9,6 @@ import polars as pl
 from builders.files import shown
 from builders.graphs.batch import Edge, from_edges
 from builders.graphs.relations import DEFAULT, known_relation
-from builders.progress import console
 from builders.tables import Row, Table, column_name, is_number
 
 # The names that a column goes by, best first.
@@ -43,11 +42,7 @@ def read_edge_list(table: Table) -> Iterator[pl.DataFrame]:
             "and, if there are any, relation and weight.",
         )
     if layout.header:
-        used = layout.columns.values()
-        if ignored := [
-            name for at, name in enumerate(layout.header.cells) if name and at not in used
-        ]:
-            console.print(f"{table.path}: ignoring the columns {', '.join(map(shown, ignored))}")
+        table.report_unused(layout.header, layout.columns.values())
     start = layout.header.line if layout.header else 0
     rows = (row for row in table.rows(progress=True) if row.line > start)
     return from_edges((_edge(table, layout, row) for row in rows), "edges")
@@ -84,11 +79,15 @@ def _by_header(table: Table) -> Layout | None:
             for role, headings in _HEADINGS.items()
             if (found := [names.index(name) for name in headings.split() if name in names])
         }
-        # "start" and "end" are words too: a header has only titles above it, and is no lexicon's.
-        is_header = len(names) > widest_above and (
-            table.delimiter != " " or len(columns) == len(names)
-        )
-        if is_header and {"start", "end"} <= columns.keys():
+        # "start" and "end" are words too: a header has only titles above it, and no edge's values.
+        others = [cell for at, cell in enumerate(row.cells) if at not in columns.values()]
+        is_edge = any(is_number(cell) or known_relation(cell) for cell in others)
+        is_prose = table.delimiter == " " and (others or widest_above)
+        if (
+            {"start", "end"} <= columns.keys()
+            and len(names) > widest_above
+            and not (is_edge or is_prose)
+        ):
             return Layout(
                 columns, len(names), row, known_relation(names[columns["end"]]) or DEFAULT
             )

@@ -1,7 +1,7 @@
 """Reading a graph, whose format is told by its content."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,8 +15,10 @@ from builders.graphs.conceptnet import read_conceptnet
 from builders.graphs.edge_list import find_layout, read_edge_list
 from builders.graphs.lexicon import read_lexicon
 from builders.graphs.ppdb import SEPARATOR, read_ppdb
+from builders.graphs.relations import known_relation
 from builders.graphs.wordnet_files import is_wordnet, read_synsets
 from builders.progress import step
+from builders.signatures import is_parquet
 from builders.tables import Table, is_number, read_table
 
 Format = Literal["conceptnet", "ppdb", "wordnet", "lexicon", "edges"]
@@ -31,7 +33,6 @@ class Graph(NamedTuple):
 
 def read_graph(path: Path, format: Format | None = None) -> Graph:
     """The format is told at once; the edges are read as the batches are taken."""
-    files.physical(path)
     format = format or _detect(path)
     return Graph(format, _batches(path, format))
 
@@ -67,7 +68,7 @@ def _detect(path: Path) -> Format:
     if is_wordnet(path):
         return "wordnet"
     head = files.read_head(path, "a graph")
-    if head.startswith(b"PAR1") and b"\0" in head:
+    if is_parquet(head):
         raise UserError(f"{path} is Parquet. Give vectors as a source, and save edges as CSV.")
     if re.match(rb"\d+ \d+\n", head) and b"\0" in head:
         raise UserError(f"{path} {_VECTORS}")
@@ -89,20 +90,37 @@ def _table(path: Path) -> Table:
 
 
 def _classify(table: Table) -> Format:
+    """Whatever might be an edge list counts as one, since its reader refuses what is unclear."""
     layout = find_layout(table)
     if layout and layout.header:
         return "edges"
-    if 2 * sum(_is_vector(table, row.cells) for row in table.sample) >= len(table.sample):
+    rows = [row.cells for row in table.sample]
+    if _mostly(rows, _is_vector):
         raise UserError(f"{table.path} {_VECTORS} If these are edges, add a header: start, end.")
-    widths = {len(row.cells) for row in table.sample}
-    if table.delimiter == " ":
-        # Only a column of weights or relations sets `cat dog 0.5` apart from a lexicon.
-        return "edges" if layout and table.width > 2 else "lexicon"
-    return "lexicon" if layout is None and len(widths) > 2 else "edges"
+    if _mostly(rows, _is_annotated):
+        return "edges"
+    widths = {len(cells) for cells in rows}
+    if table.delimiter != " ":
+        return "lexicon" if len(widths) > 2 and max(widths) > 4 else "edges"
+    # In triples such as `cat eats fish`, the column of relations keeps repeating itself.
+    is_triples = widths == {3} and any(
+        3 * len({*column}) <= len(rows) for column in zip(*rows, strict=True)
+    )
+    return "edges" if is_triples else "lexicon"
 
 
-def _is_vector(table: Table, cells: list[str]) -> bool:
-    token, *values = cells if table.delimiter == " " else " ".join(cells).split() or [""]
-    numeric = len(values) > 1 and all(map(is_number, values))
-    # `1,2,0.5` is an edge between numbered nodes, and `270 2.7 27.0` a line of PPDB's lexicon.
-    return numeric and (not is_number(token) or len(values) > 20)
+def _mostly(rows: list[list[str]], test: Callable[[list[str]], bool]) -> bool:
+    return 2 * sum(map(test, rows)) >= len(rows)
+
+
+def _is_vector(cells: list[str]) -> bool:
+    if len(cells) < 3 or not all(map(is_number, cells[-2:])):
+        return False
+    # `1,2,0.5` is an edge between numbered nodes, but `1,0.2,0.5` is a node's vector.
+    return not is_number(cells[0]) or not cells[-2].isdecimal() or len(cells) > 20
+
+
+def _is_annotated(cells: list[str]) -> bool:
+    """Whether it looks like an edge with a weight or a relation."""
+    is_weighted = is_number(cells[-1]) and not (is_number(cells[0]) and cells[-1].isdecimal())
+    return len(cells) in (3, 4, 5) and (is_weighted or any(map(known_relation, cells)))

@@ -12,11 +12,10 @@ from builders.signatures import is_tar
 
 def is_wordnet(path: Path) -> bool:
     """No other graph comes as a folder or a tar archive."""
-    if path.is_dir():
+    if files.physical(path).is_dir():
         return True
-    if members := files.members(path):
-        if members == [path] or len(members) > 1:
-            return members != [path] and any(member.name in FILES for member in members)
+    if len(members := files.members(path)) > 1:
+        return any(member.name in FILES for member in members)
     with files.open_bytes(path) as stream:
         return is_tar(stream.read(512))
 

@@ -14,10 +14,9 @@ from builders.files import UNDECODABLE, line_error, shown
 MAX_DIMENSIONS = 16_384
 MAX_ROWS = 100_000_000
 MAX_TOKEN = 4096  # characters
-BATCH_VALUES = 1 << 20
-BATCH_ROWS = 1 << 15
 
 TOKEN_COLUMNS = ("uri", "term", "word", "token", "key", "text", "label", "name", "id")  # best first
+NOT_DIMENSIONS = ("", "unnamed0", "indexlevel0", "index", "count", "freq", "frequency", "rank")
 
 
 class Batch(NamedTuple):
@@ -43,14 +42,12 @@ class Header(NamedTuple):
             )
 
 
-def batch_rows(path: Path, dimensions: int) -> int:
-    """How many rows to read at a time. It refuses dimensions that are out of bounds."""
+def check_dimensions(path: Path, dimensions: int) -> None:
     if not 0 < dimensions <= MAX_DIMENSIONS:
         raise UserError(
             f"{path} has vectors of {dimensions:,} dimensions, and 1 to {MAX_DIMENSIONS:,} are "
             "supported. Check that each row holds one token and its vector."
         )
-    return min(BATCH_VALUES // dimensions, BATCH_ROWS)
 
 
 def checked_batch(

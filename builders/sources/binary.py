@@ -7,22 +7,14 @@ import numpy as np
 
 from app.errors import UserError
 from builders.files import open_bytes
-from builders.sources.batch import (
-    BATCH_VALUES,
-    MAX_TOKEN,
-    Batch,
-    Header,
-    batch_rows,
-    checked_batch,
-    overlong_token,
-)
+from builders.sources.batch import MAX_TOKEN, Batch, Header, checked_batch, overlong_token
 
-
+_CHUNK = 1 << 20  # bytes
 _DAMAGED = "Download the file again, or check that it holds 32-bit floats as its header says."
 
 
 def read_binary(path: Path, header: Header) -> Iterator[Batch]:
-    rows, width = batch_rows(path, header.dimensions), 4 * header.dimensions
+    width = 4 * header.dimensions
     found, pending = 0, b""
 
     def place(row: int) -> str:
@@ -30,13 +22,12 @@ def read_binary(path: Path, header: Header) -> Iterator[Batch]:
 
     with open_bytes(path, progress=True) as stream:
         stream.readline()
-        while chunk := stream.read(min(rows * width, 4 * BATCH_VALUES)):
+        while chunk := stream.read(_CHUNK):
             tokens, floats, pending = _records(pending + chunk, width)
             if tokens:
                 vectors = np.frombuffer(floats, "<f4").reshape(len(tokens), -1)
-                batch = checked_batch(tokens, vectors, place)
                 _check_alignment(tokens, place)
-                yield batch
+                yield checked_batch(tokens, vectors, place)
                 found += len(tokens)
             if len(pending) > width + 4 * MAX_TOKEN:
                 raise overlong_token(place(0))
@@ -45,7 +36,7 @@ def read_binary(path: Path, header: Header) -> Iterator[Batch]:
         raise UserError(f"{place(0)}: data goes on after the last row. {_DAMAGED}")
 
 
-def _records(data: bytes, width: int) -> tuple[list[str], bytearray, bytes]:
+def _records(data: bytes, width: int) -> tuple[list[str], bytes, bytes]:
     """The tokens and floats of the whole records in `data`, and the bytes left over."""
     view, tokens, vectors = memoryview(data), [], []
     start, last = 0, len(data) - width
@@ -54,7 +45,7 @@ def _records(data: bytes, width: int) -> tuple[list[str], bytearray, bytes]:
         tokens.append(data[start:space].lstrip(b"\n").decode(errors="surrogateescape"))
         start = space + 1 + width
         vectors.append(view[space + 1 : start])
-    return tokens, bytearray().join(vectors), data[start:]
+    return tokens, b"".join(vectors), data[start:]
 
 
 def _check_alignment(tokens: list[str], place: Callable[[int], str]) -> None:

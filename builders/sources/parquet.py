@@ -1,4 +1,4 @@
-"""Vectors in Parquet: a text column, and either a column of lists or a column for each dimension."""
+"""Vectors in Parquet: a text column, and a column of lists or one column for each dimension."""
 
 import shutil
 import tempfile
@@ -11,12 +11,17 @@ import polars as pl
 from app.errors import UserError
 from builders.files import open_bytes, physical
 from builders.progress import step
-from builders.sources.batch import TOKEN_COLUMNS, Batch, batch_rows, checked_batch
+from builders.signatures import PARQUET
+from builders.sources.batch import (
+    NOT_DIMENSIONS,
+    TOKEN_COLUMNS,
+    Batch,
+    check_dimensions,
+    checked_batch,
+)
 from builders.tables import column_name
 
-MAGIC = b"PAR1"
-
-_INDEX = "__index_level_0__"  # where pandas keeps an index that has no name
+_CHUNK = 1 << 20  # values
 
 
 def read_parquet(path: Path) -> Iterator[Batch]:
@@ -41,20 +46,21 @@ def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
     if not total:
         return
     dimensions = frame.head(1).collect()["vector"].list.len()[0] or 0
+    check_dimensions(path, dimensions)
     done = 0
 
     def place(row: int) -> str:
         return f"{path}, row {done + row + 1}"
 
     with step(f"Read {path.name}", total) as advance:
-        for part in frame.collect_batches(chunk_size=batch_rows(path, dimensions)):
+        for part in frame.collect_batches(chunk_size=_CHUNK // dimensions):
             lengths = part["vector"].list.len().fill_null(0)
             for row in (lengths != dimensions).arg_true():
                 raise UserError(
                     f"{place(row)}: the vector has {lengths[row]} values where {dimensions} are "
                     "expected. Correct the row or remove it."
                 )
-            vectors = part["vector"].list.to_array(dimensions).to_numpy(writable=True)
+            vectors = part["vector"].list.to_array(dimensions).to_numpy()
             yield checked_batch(part["token"].to_list(), vectors, place)
             done += len(part)
             advance(len(part))
@@ -83,12 +89,14 @@ def _vector(path: Path, columns: dict[str, pl.DataType]) -> pl.Expr:
     lists = [name for name in lists if column_name(name) in ("vector", "embedding")] or lists
     if len(lists) == 1:
         return pl.col(lists[0]).cast(pl.List(pl.Float32))
-    # Next to floats, a column of integers is a count or a row number.
-    numbers = [name for name, kind in columns.items() if kind.is_float()] or [
-        name for name, kind in columns.items() if kind.is_numeric() and name != _INDEX
+    others = (*NOT_DIMENSIONS, *TOKEN_COLUMNS)
+    numbers = [
+        name
+        for name, kind in columns.items()
+        if kind.is_numeric() and column_name(name) not in others
     ]
     if numbers and not lists:
-        return pl.concat_arr(pl.col(numbers).cast(pl.Float32)).arr.to_list()
+        return pl.concat_arr(pl.selectors.by_name(numbers).cast(pl.Float32)).arr.to_list()
     raise UserError(
         f"{path} has no column that is plainly the vectors, among {', '.join([*columns][:10])}. "
         "Save them as lists of numbers in a column named `vector`."
@@ -99,7 +107,7 @@ def _vector(path: Path, columns: dict[str, pl.DataType]) -> pl.Expr:
 def _seekable(path: Path) -> Iterator[Path]:
     """Parquet is read from its end, so a packed file is unpacked to disk first."""
     with physical(path).open("rb") as stored:
-        is_packed = stored.read(len(MAGIC)) != MAGIC
+        is_packed = stored.read(len(PARQUET)) != PARQUET
     if not is_packed:
         yield path
         return

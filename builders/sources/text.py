@@ -2,26 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from app.errors import UserError
-from builders.files import Line, line_error, read_lines, shown
-from builders.sources.batch import Batch, Header, batch_rows, checked_batch
-from builders.tables import is_number, words
+from builders.files import Line, grouped, line_error, read_lines, shown
+from builders.sources.batch import Batch, Header, check_dimensions, checked_batch
+from builders.tables import first_lines, is_number, words
 
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
-_BATCH_CHARACTERS = 4 << 20
-_CUT = "If a download was cut, fetch it again."
+_GROUP = 1 << 20  # characters parsed at a time: few enough to stay in the processor's cache
 
 
 class Record(NamedTuple):
     line: int
     token: str
-    numbers: str  # as many as there are dimensions, with one space between them
+    numbers: str  # with spaces between them
 
 
 def is_value(field: str) -> bool:
@@ -30,16 +31,12 @@ def is_value(field: str) -> bool:
 
 
 def read_plain(path: Path, header: Header | None) -> Iterator[Batch]:
+    dimensions = header.dimensions if header else _count_dimensions(first_lines(path)[0])
     lines = (line for line in read_lines(path, progress=True) if not line[1].isspace())
     if header:
         next(lines)
-        dimensions = header.dimensions
-    else:
-        first = list(islice(lines, 1))
-        dimensions = _count_dimensions(path, first[0] if first else (1, ""))
-        lines = chain(first, lines)  # type: ignore[assignment]
     found = 0
-    for batch in parse(path, (_split(path, line, dimensions) for line in lines), dimensions):
+    for batch in parse(path, (_record(path, line, dimensions) for line in lines), dimensions):
         found += len(batch.tokens) + batch.undecodable
         yield batch
     if header:
@@ -47,79 +44,84 @@ def read_plain(path: Path, header: Header | None) -> Iterator[Batch]:
 
 
 def parse(path: Path, records: Iterator[Record], dimensions: int) -> Iterator[Batch]:
-    rows = batch_rows(path, dimensions)
-    group: list[Record] = []
-    size = 0
-    for record in records:
-        group.append(record)
-        size += len(record.token) + len(record.numbers)
-        if len(group) == rows or size > _BATCH_CHARACTERS:
-            yield _parse_group(path, group, dimensions)
-            group, size = [], 0
-    if group:
+    check_dimensions(path, dimensions)
+    for group in grouped(records, lambda record: len(record.token) + len(record.numbers), _GROUP):
         yield _parse_group(path, group, dimensions)
-
-
-def _parse_group(path: Path, group: list[Record], dimensions: int) -> Batch:
-    # With a space as its line end, the text is a table of one column: the matrix in row order.
-    text = " ".join(["value", *(record.numbers for record in group), ""])
-    values = pl.read_csv(
-        text.encode(errors="replace"),
-        schema={"value": pl.Float32},
-        eol_char=" ",
-        separator="\n",
-        quote_char=None,
-        ignore_errors=True,
-    ).to_series()
-    if values.has_nulls():
-        row, column = divmod(values.is_null().arg_true()[0], dimensions)
-        line, token, numbers = group[row]
-        problem = f"value {column + 1} of {shown(token)} is {shown(numbers.split(' ')[column])}"
-        raise line_error(path, line, f"{problem}, not a number like 0.75. Correct or remove it.")
-    return checked_batch(
-        [record.token for record in group],
-        values.to_numpy(writable=True).reshape(len(group), dimensions),
-        lambda row: f"{path}, line {group[row].line}",
-    )
-
-
-def _count_dimensions(path: Path, line: Line) -> int:
-    number, text = line
-    token, tab, numbers = text.strip().partition("\t")
-    fields = words(numbers) if tab and " " in token else words(text)[1:]
-    if dimensions := len(list(takewhile(is_value, reversed(fields)))):
-        return dimensions
-    raise line_error(
-        path,
-        number,
-        f"{shown(text.strip())} is not a token followed by numbers. "
-        "Give vectors as text, word2vec binary, CSV or Parquet.",
-    )
-
-
-def _split(path: Path, line: Line, dimensions: int) -> Record:
-    number, text = line
-    text = text.rstrip(" \t\n")
-    token, _, numbers = text.partition("\t" if "\t" in text else " ")
-    numbers = numbers.replace("\t", " ")
-    if numbers.count(" ") == dimensions - 1 and numbers:
-        return Record(number, token, numbers)
-
-    # The spacing is uneven, or the token has spaces: the last fields are the vector.
-    fields = list(filter(None, text.replace("\t", " ").split(" ")))
-    name, vector = fields[:-dimensions], fields[-dimensions:]
-    if name and not (name[1:] and is_value(name[-1])):
-        return Record(number, " ".join(name), " ".join(vector))
-    fix = "If the token ends in a number, join its words with _." if name else _CUT
-    raise wrong_length(path, number, fields[0], len(fields) - 1, dimensions, fix)
 
 
 def wrong_length(
     path: Path, line: int, token: str, found: int, expected: int, hint: str
 ) -> UserError:
-    return line_error(
-        path,
-        line,
-        f"{shown(token)} has {found} values where {expected} are expected. "
-        f"Correct the row or remove it. {hint}",
+    problem = f"{shown(token)} has {found} values where {expected} are expected"
+    return line_error(path, line, f"{problem}. Correct the row or remove it. {hint}")
+
+
+def _parse_group(path: Path, group: list[Record], dimensions: int) -> Batch:
+    # Counting each line's fields would take a quarter of the time, so it is done only on need.
+    values = _values(group)
+    if not _is_regular(values, len(group), dimensions):
+        group = [_realign(path, record, dimensions) for record in group]
+        values = _values(group)
+    if values.has_nulls():
+        row, column = divmod(values.is_null().arg_true()[0], dimensions + 1)
+        line, token, numbers = group[row]
+        problem = f"value {column + 1} of {shown(token)} is {shown(numbers.split(' ')[column])}"
+        raise line_error(path, line, f"{problem}, not a number like 0.75. Correct or remove it.")
+    return checked_batch(
+        [record.token for record in group],
+        _matrix(values, len(group))[:, :-1],
+        lambda row: f"{path}, line {group[row].line}",
     )
+
+
+def _values(group: list[Record]) -> pl.Series:
+    """All numbers in row order, with infinity after each row and null for what is no number."""
+    text = " inf ".join(["", *(record.numbers for record in group), ""]).lstrip(" ")
+    # With a space as its line end, the text is a table of one column, headed by the first `inf`.
+    return pl.read_csv(
+        text.encode(errors="replace"),
+        schema={"inf": pl.Float32},
+        eol_char=" ",
+        separator="\n",
+        quote_char=None,
+        ignore_errors=True,
+    ).to_series()
+
+
+def _matrix(values: pl.Series, rows: int) -> NDArray[np.float32]:
+    return values.to_numpy().reshape(rows, -1)
+
+
+def _is_regular(values: pl.Series, rows: int, dimensions: int) -> bool:
+    """Whether each row is `dimensions` finite numbers: the ends are where they should be."""
+    if len(values) != rows * (dimensions + 1):
+        return False
+    matrix = _matrix(values, rows)
+    return bool(np.isinf(matrix[:, -1]).all() and np.isfinite(matrix[:, :-1]).all())
+
+
+def _count_dimensions(line: str) -> int:
+    _, tab, numbers = line.strip(" \t\n").partition("\t")
+    fields = words(numbers) if tab else words(line)[1:]
+    return len(list(takewhile(is_value, reversed(fields))))
+
+
+def _record(path: Path, line: Line, dimensions: int) -> Record:
+    number, text = line
+    token, _, numbers = text.rstrip(" \t\n").partition("\t" if "\t" in text else " ")
+    record = Record(number, token, numbers.replace("\t", " "))
+    # Setting a token with spaces right at once spares its group a second parse.
+    return record if numbers[:1] in "-0123456789" else _realign(path, record, dimensions)
+
+
+def _realign(path: Path, record: Record, dimensions: int) -> Record:
+    """Where the spacing is uneven or the token has spaces, the last fields are the vector."""
+    line, token, numbers = record
+    if numbers.count(" ") == dimensions - 1:
+        return record
+    fields = list(filter(None, f"{token} {numbers}".split(" ")))
+    name, vector = fields[:-dimensions], fields[-dimensions:]
+    if name and not (name[1:] and is_value(name[-1])):
+        return Record(line, " ".join(name), " ".join(vector))
+    long, short = "If the token ends in a number, join its words with _.", "The file may be cut."
+    raise wrong_length(path, line, fields[0], len(fields) - 1, dimensions, long if name else short)

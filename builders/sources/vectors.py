@@ -4,76 +4,94 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from app.errors import UserError
-from builders.files import UNDECODABLE, line_error, read_head
-from builders.sources import parquet
-from builders.sources.batch import MAX_ROWS, Batch, Header
+from builders.files import UNDECODABLE, grouped, line_error, read_head, shown
+from builders.signatures import is_parquet
+from builders.sources.batch import MAX_ROWS, Batch, Header, check_dimensions
 from builders.sources.binary import read_binary
 from builders.sources.delimited import is_numbered_header, read_delimited
+from builders.sources.parquet import read_parquet
 from builders.sources.text import is_value, read_plain
 from builders.tables import find_delimiter, first_lines, words
 
 __all__ = ["Batch", "read_vectors"]
 
+BATCH_BYTES = 16 << 20
+
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")
+_FRACTION = re.compile(r"-?\d+\.\d+([eE][-+]?\d+)?")
 
 
 def read_vectors(path: Path) -> Iterator[Batch]:
-    """The rows in file order, with their tokens as they are written. No batch is empty."""
-    undecodable, any_rows = 0, False
-    for batch in _reader(path):
-        undecodable += batch.undecodable
-        if batch.tokens:
-            yield batch._replace(undecodable=undecodable)
-            undecodable, any_rows = 0, True
-    if not any_rows:
+    """The rows in file order, with their tokens as they are written."""
+    rows = 0
+    for parts in grouped(_reader(path), _size, BATCH_BYTES):
+        tokens = [token for part in parts for token in part.tokens]
+        if not rows:
+            _require_tokens(path, tokens)
+        rows += len(tokens)
+        vectors = np.concatenate([part.vectors for part in parts])
+        yield Batch(tokens, vectors, sum(part.undecodable for part in parts))
+    if not rows:
         raise UserError(f"{path} holds no vectors with a UTF-8 token. Download or save it again.")
-    if undecodable:
-        yield batch._replace(undecodable=undecodable)
+
+
+def _size(batch: Batch) -> int:
+    return batch.vectors.nbytes + sum(map(len, batch.tokens)) + 60 * len(batch.tokens)
 
 
 def _reader(path: Path) -> Iterator[Batch]:
     head = read_head(path, "a file of vectors")
-    if head.startswith(parquet.MAGIC) and b"\0" in head:
-        return parquet.read_parquet(path)
+    if is_parquet(head):
+        return read_parquet(path)
     if match := _HEADER.match(head):
         header = Header(int(match[1]), int(match[2]))
         if header.rows > MAX_ROWS:
             problem = f"the header promises {header.rows:,} rows, and the limit is {MAX_ROWS:,}"
             raise line_error(path, 1, f"{problem}. Correct the header, or keep fewer rows.")
-        is_binary = _is_binary(head[match.end() :], header)
+        check_dimensions(path, header.dimensions)
+        is_binary = _is_binary(head[match.end() :], header.dimensions)
         return read_binary(path, header) if is_binary else read_plain(path, header)
     lines = first_lines(path)
     delimiter = find_delimiter(lines)
-    if _is_plain(lines, delimiter):
-        return read_plain(path, None)
-    return read_delimited(path, delimiter)
+    return (
+        read_plain(path, None) if _is_plain(lines, delimiter) else read_delimited(path, delimiter)
+    )
 
 
-def _is_binary(body: bytes, header: Header) -> bool:
-    text = body[: 1 << 16].decode(errors="surrogateescape")
-    fields = body.lstrip().partition(b"\n")[0].split()
-    values = [field.decode(errors="replace") for field in fields[1:][-header.dimensions :]]
-    if len(values) == header.dimensions and all(map(is_value, values)):
+def _is_binary(body: bytes, dimensions: int) -> bool:
+    """Whether the first row's numbers are raw bytes. A faulty row of text is still text."""
+    line = body.lstrip().partition(b"\n")[0].decode(errors="replace")
+    values = words(line.rstrip("\r"))[1:][-dimensions:]
+    if len(values) == dimensions and all(map(is_value, values)):
         return False
-    floats = text.partition(" ")[2][: 4 * header.dimensions + 64]
+    floats = body.partition(b" ")[2].decode(errors="surrogateescape")[: 4 * dimensions + 64]
     return bool(re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f]", floats) or UNDECODABLE.search(floats))
 
 
 def _is_plain(lines: list[str], delimiter: str) -> bool:
-    """Whether it is text with nothing of a spreadsheet: header, quoting or decimal commas."""
+    """Whether it is free of what makes a table: a header, quotes, commas among the numbers."""
     rows = [words(line) for line in lines[:20]]
-    if not rows or (delimiter in ",;" and not all(row[1:] and is_value(row[-1]) for row in rows)):
+    if not rows or not all(_ends_in_numbers(row) for row in rows):
         return False
-    if delimiter in ",;":  # tokens with commas in them, unless the numbers have them too
-        return not any(field.endswith(delimiter) for row in rows for field in row[1:]) and not any(
-            row[0].endswith(delimiter) and row[0] != delimiter for row in rows
+    if delimiter not in " \t":  # a part of the tokens, as in `duck|NOUN`, unless a number follows
+        return not any(is_value(row[0].rpartition(delimiter)[2]) for row in rows)
+    is_quoted = all(re.match(r'"[^\t]+"\t', line) for line in lines)
+    is_short_glove = delimiter == " " and len(rows[0]) < 10  # `word 1 2` is a row like any other
+    is_headed = is_numbered_header(lines[0].rstrip().split(delimiter)) and not is_short_glove
+    return not (is_quoted or is_headed)
+
+
+def _ends_in_numbers(fields: list[str]) -> bool:
+    return len(fields) > 2 and all(is_value(field) and "," not in field for field in fields[-2:])
+
+
+def _require_tokens(path: Path, tokens: list[str]) -> None:
+    """In a bare matrix, the first dimension would pass for the tokens."""
+    if all(map(_FRACTION.fullmatch, tokens)) and any(t.startswith(("-", "0.")) for t in tokens[1:]):
+        raise UserError(
+            f"{path} holds numbers but no tokens: its first row starts with {shown(tokens[0])}. "
+            "Put each row's term before its numbers."
         )
-    if is_numbered_header([cell.strip() for cell in lines[0].rstrip().split(delimiter)]):
-        return False
-    return delimiter == " " or not (
-        all(re.fullmatch(r'".+"', line.partition("\t")[0]) for line in lines)
-        or any("\t\t" in line.rstrip() or line.startswith("\t") for line in lines[:1])
-        or not all(row[1:] and is_value(row[-1]) for row in rows)
-        or any("," in line.partition("\t")[2] for line in lines)
-    )

@@ -1,0 +1,183 @@
+import csv
+import gzip
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.errors import UserError
+from builders.graphs import batch
+from builders.graphs.read import read_graph
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
+
+
+def read(path, format=None):
+    graph = read_graph(path, format)
+    batches = list(graph.batches)
+    assert all(part.schema == batch.SCHEMA for part in batches)
+    return graph.format, [row for part in batches for row in part.rows()]
+
+
+def assertion(relation, start, end, dataset, weight=1.0):
+    info = json.dumps({"dataset": dataset, "surfaceText": 'a "weight": 9', "weight": weight})
+    return f"/a/[/r/{relation}/,{start}/,{end}/]\t/r/{relation}\t{start}\t{end}\t{info}\n"
+
+
+CONCEPTNET = (
+    assertion("IsA", "/c/en/cat/n/wn/animal", "/c/en/pet", "/d/conceptnet/4/en", 2.5)
+    + assertion("ExternalURL", "/c/en/cat", "http://example.org/cat", "/d/wiktionary/en")
+    + assertion("dbpedia/genre", "/c/en/cats", "/c/en/musical", "/d/dbpedia/en")
+    + assertion("Synonym", '/c/fr/"é', "/c/en/e", "/d/wiktionary/fr", 0.25)
+)
+PPDB = (
+    "[NN] ||| car ||| motor vehicle ||| p(e|f)=1.5 ||| 0-0\n"
+    "[NP] ||| the [NN,1] ||| a [NN,1] ||| p(e|f)=2 ||| 0-0\n"
+    "[JJ] ||| hot ||| cold ||| PPDB2.0Score=3 ||| 0-0 ||| Exclusion\n"
+    '[JJ] ||| " big ||| large ||| PPDB2.0Score=4 ||| 0-0 ||| Equivalence\n'
+)
+LEXICON = "big large huge\nalone\n1,800 1800\nstart end\n"
+EDGES = "start,end,relation,weight\nice cream,dessert,IsA,0.5\nhot,cold,Antonym,2\n"
+
+
+@pytest.mark.parametrize("block", [50, 1 << 20])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+def test_conceptnet(write, monkeypatch, block, end):
+    monkeypatch.setattr(batch, "BLOCK_BYTES", block)
+    path = write(gzip.compress(CONCEPTNET.replace("\n", end).encode("utf-8-sig")))
+    assert read(path) == (
+        "conceptnet",
+        [
+            ("/c/en/cat/n/wn/animal", "/c/en/pet", "IsA", 2.5, "/d/conceptnet/4/en"),
+            ('/c/fr/"é', "/c/en/e", "Synonym", 0.25, "/d/wiktionary"),
+        ],
+    )
+
+
+def test_ppdb(write):
+    pairs = [("car", "motor vehicle"), ('" big', "large")]
+    assert read(write(PPDB)) == ("ppdb", [(*pair, "Paraphrase", 1, "ppdb") for pair in pairs])
+
+
+def test_lexicon(write):
+    pairs = [("big", "large"), ("big", "huge"), ("1,800", "1800"), ("start", "end")]
+    edges = [(*pair, "Paraphrase", 1, "lexicon") for pair in pairs]
+    assert read(write(LEXICON)) == ("lexicon", edges)
+
+
+def test_a_lexicon_with_tabs_keeps_its_phrases(write):
+    format, edges = read(write("a\tb\nc\td\te\nbig\tvery large\thuge\tvast\tgreat\n"))
+    assert (format, len(edges), edges[3][:2]) == ("lexicon", 7, ("big", "very large"))
+
+
+def test_the_format_can_be_forced(write):
+    _, edges = read(write("big,large,huge\n"), "lexicon")
+    assert [edge[:2] for edge in edges] == [("big", "large"), ("big", "huge")]
+    with pytest.raises(UserError, match=r"line 1: .* is not an assertion"):
+        read(write(PPDB), "conceptnet")
+
+
+SAVED = {
+    "clean": EDGES,
+    "tabs": EDGES.replace(",", "\t"),
+    "no header": EDGES.partition("\n")[2],
+    "relation first": "IsA\tice cream\tdessert\t0.5\nAntonym\thot\tcold\t2\n",
+    "other names": "Score,Type,Target,Source\n0.5,is a,dessert,ice cream\n2,opposite,cold,hot\n",
+    "pandas": ",start,end,relation,weight\n0,ice cream,dessert,/r/IsA,.5\n1,hot,cold,antonyms,2\n",
+    "spreadsheet": "\ufeffsep=;\r\nOur terms;;\r\n;;\r\n; START ;End;;Relation;Weight;Notes\r\n"
+    ';"ice cream";dessert;;IS_A;0,5;"sweet; cold"\r\n;;;\r\n;hot;cold;;ANTONYM;2;\r\n',
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_every_way_of_saving_edges_gives_the_same_graph(write, content):
+    edges = [("ice cream", "dessert", "IsA", 0.5, "edges"), ("hot", "cold", "Antonym", 2, "edges")]
+    assert read(write(content)) == ("edges", edges)
+
+
+@pytest.mark.parametrize(
+    ("content", "edge"),
+    [
+        ("ice cream,frozen dessert\n", ("ice cream", "frozen dessert", "RelatedTo", 1)),
+        ("ice cream\tgelato\t0,5\n", ("ice cream", "gelato", "RelatedTo", 0.5)),
+        ("cat dog 0.5\n", ("cat", "dog", "RelatedTo", 0.5)),
+        ("cat IsA pet\n", ("cat", "pet", "IsA", 1)),
+        ("start end\ncat dog\n", ("cat", "dog", "RelatedTo", 1)),
+        ("1,2,0.5\n", ("1", "2", "RelatedTo", 0.5)),
+        ("word,antonym\nhot,cold\n", ("hot", "cold", "Antonym", 1)),
+        ("start,end,relation,weight\ncat,dog,,\n", ("cat", "dog", "RelatedTo", 1)),
+        ("start,end,relation\ncat,fish,likes to eat\n", ("cat", "fish", "likes to eat", 1)),
+        ("hot,cold\nstart,end\n", ("hot", "cold", "RelatedTo", 1)),
+        ("start,end,Antonym\nhot,cold,Antonym\n", ("start", "end", "Antonym", 1)),
+    ],
+)
+def test_short_edge_lists(write, content, edge):
+    assert read(write(content))[1][0] == (*edge, "edges")
+
+
+def test_a_misspelt_heading_is_reported(write, capsys):
+    assert read(write("start,end,wieght\na,b,2\n"))[1] == [("a", "b", "RelatedTo", 1, "edges")]
+    assert "'wieght'" in capsys.readouterr().err
+
+
+FAULTS = {
+    "negative": (EDGES + "a,b,IsA,-1\n", "line 4: the weight '-1'"),
+    "huge": (EDGES + "a,b,IsA,1e39\n", "line 4: the weight '1e39'"),
+    "no number": (EDGES + "a,b,IsA,high\n", "line 4: 'high' is not a finite number"),
+    "decimal comma": (EDGES + "a,b,IsA,0,5\n", "line 4: '5' is beyond the table's 4 columns"),
+    "no end": (EDGES + "a\n", "line 4: the edge has no end"),
+    "no edges": ("start,end\n", "holds no edges"),
+    "word list": ("cat\ndog\n", "no line with two terms"),
+    "triples": ("cat,eats,fish\n", "line 1: it is unclear"),
+    "spaced triples": ("cat eats fish\ndog eats meat\ncow eats hay\n", "line 1: it is unclear"),
+    "ragged triples": ("a,b\nc,d,likes\ne,f,likes,2\n", "line 1: it is unclear"),
+    "GloVe": ("the 0.1 0.2\ncat 0.3 0.4\n", "holds vectors"),
+    "word2vec": ("1 2\nthe 1 2\n", "holds vectors"),
+    "node vectors": ("2 2\n1 0.1 0.2\n2 0.3 0.4\n", "holds vectors"),
+    "CSV vectors": (",0,1\nthe,0.1,0.2\n", "holds vectors"),
+    "binary vectors": (b"1 2\nthe \0\0\x80?\0\0\0@\n", "holds vectors"),
+    "Parquet": (b"PAR1\x15\0", "is Parquet"),
+    "cut ConceptNet": (CONCEPTNET[:-3], "line 4: .* is not an assertion"),
+    "ConceptNet NaN": (CONCEPTNET.replace("0.25", "NaN"), "line 4: .* is not an assertion"),
+    "ConceptNet Latin-1": (CONCEPTNET.encode("latin-1"), "line 4: the text is not UTF-8"),
+    "cut PPDB": (PPDB + "\n[NN] ||| ca", "line 6: .* is not a rule"),
+    "endless line": (PPDB + "a" * (2 << 20), "line 5: the line is over"),
+}
+
+
+@pytest.mark.parametrize(("content", "message"), FAULTS.values(), ids=FAULTS)
+def test_faults_are_errors_that_say_where(write, monkeypatch, content, message):
+    monkeypatch.setattr(batch, "BLOCK_BYTES", 50)
+    with pytest.raises(UserError, match=f"input.*{message}"):
+        read(write(content))
+
+
+terms = st.text('abé7 ,;."|', min_size=1, max_size=8).map(str.strip).filter(bool)
+weights = st.floats(0, 1000, width=32)
+
+
+@seeded
+@given(st.lists(st.tuples(terms, terms, weights), min_size=1), st.sampled_from(",;\t"))
+def test_writing_then_reading_changes_nothing(write, edges, delimiter):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows([("start", "end", "weight"), *edges])
+    assert [(a, b, weight) for a, b, _, weight, _ in read(write(buffer.getvalue()))[1]] == edges
+
+
+@settings(seeded, max_examples=200)
+@given(
+    st.sampled_from([CONCEPTNET, PPDB, LEXICON, *SAVED.values()]),
+    st.integers(0, 999),
+    st.binary(max_size=3),
+    st.sampled_from([0, 1, 3, 999]),
+)
+def test_damage_gives_whole_edges_or_a_message(write, content, at, junk, removed):
+    whole = content.encode()
+    at %= len(whole)
+    try:
+        _, edges = read(write(whole[:at] + junk + whole[at + removed :]))
+        assert edges and all(None not in edge and edge[3] >= 0 for edge in edges)
+    except UserError as error:
+        assert "input" in str(error)

@@ -1,0 +1,104 @@
+import io
+import tarfile
+
+import pytest
+
+from app.errors import UserError
+from builders.graphs.read import read_definitions, read_graph
+
+LICENCE = "  1 The licence is indented.  \n"
+DATABASE = {
+    "data.noun": LICENCE
+    + '00000001 05 n 02 dog 0 Canis 0 001 @ 00000002 n 0000 | a pet; "it barks"  \n'
+    + "00000002 05 n 01 animal 0 001 ~ 00000001 n 0000 | a living thing  \n"
+    + "00000003 18 n 02 cad 0 dog 1 000 | a naïve rogue  \n",
+    "index.noun": LICENCE
+    + "animal n 1 1 ~ 1 0 00000002  \ncad n 1 0 1 0 00000003  \n"
+    + "canis n 1 1 @ 1 0 00000001  \ndog n 2 1 @ 2 0 00000001 00000003  \n",
+    "data.adj": "00000001 00 a 01 hot(p) 0 001 ! 00000002 s 0101 | very warm\n"
+    + "00000002 00 s 01 cold 0 000 | chilly\n",
+    "index.adj": "cold a 1 0 1 0 00000002\nhot a 1 1 ! 1 0 00000001\n",
+    **dict.fromkeys(["data.verb", "index.verb", "data.adv", "index.adv"], LICENCE),
+}
+EDGES = [
+    ("Canis", "dog", "Synonym", 1, "wordnet"),
+    ("dog", "animal", "IsA", 1, "wordnet"),
+    ("Canis", "animal", "IsA", 1, "wordnet"),
+    ("dog", "cad", "Synonym", pytest.approx(2**-0.5), "wordnet"),
+    ("hot", "cold", "Antonym", 1, "wordnet"),
+]
+
+
+def edges(path):
+    graph = read_graph(path)
+    assert graph.format == "wordnet"
+    return [row for batch in graph.batches for row in batch.rows()]
+
+
+def save(folder, database=DATABASE):
+    folder.mkdir(exist_ok=True)
+    for name, text in database.items():
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+@pytest.fixture
+def tarred(tmp_path):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        archive.add(save(tmp_path), "WordNet-3.0/dict")
+    return buffer.getvalue()
+
+
+def test_a_folder_or_its_parent(tmp_path):
+    assert edges(save(tmp_path / "dict")) == edges(tmp_path) == EDGES
+
+
+def test_windows_line_ends(tmp_path):
+    database = {name: text.replace("\n", "\r\n") for name, text in DATABASE.items()}
+    assert edges(save(tmp_path, database)) == EDGES
+
+
+def test_archives(write, zipped, tarred):
+    path = write(zipped({f"oewn/{name}": text for name, text in DATABASE.items()}))
+    assert edges(path) == edges(path / "oewn") == EDGES
+    assert edges(write(tarred)) == EDGES
+
+
+def test_definitions_are_numbered_by_sense_and_lose_their_examples(tmp_path):
+    definitions = read_definitions(save(tmp_path))
+    assert definitions.columns == ["word", "sense", "definition"]
+    dog = definitions.filter(word="dog").rows()
+    assert dog == [("dog", 1, "a pet"), ("dog", 2, "a naïve rogue")]
+
+
+def test_every_cut_of_the_archive_is_noticed(write, tarred):
+    for length in range(len(tarred) - 1, 6, -7):
+        with pytest.raises(UserError, match="cut short"):
+            edges(write(tarred[:length]))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("data.noun", "n 01 animal", "n zz animal", "data.noun, line 3: .* is damaged"),
+        ("data.noun", "@ 00000002", "@ 00000009", "data.noun, line 2: a pointer"),
+        ("data.adj", "0101", "0105", "data.adj, line 1: a pointer"),
+        ("data.adj", "00000002 00 s 01 cold 0 000 | chilly\n", "", "data.adj lacks .*'cold'"),
+        ("index.noun", " 00000003  \n", "\n", "index.noun, line 3: .* is damaged"),
+    ],
+)
+def test_damage_is_placed(tmp_path, name, old, new, message):
+    with pytest.raises(UserError, match=message):
+        edges(save(tmp_path, {**DATABASE, name: DATABASE[name].replace(old, new)}))
+
+
+def test_a_part_of_the_database_is_refused(tmp_path):
+    (save(tmp_path) / "index.verb").unlink()
+    with pytest.raises(UserError, match=r"lacks index\.verb"):
+        edges(tmp_path)
+    for name in ("data.noun", "index.noun"):
+        with pytest.raises(UserError, match="one file of WordNet"):
+            read_graph(tmp_path / name)
+    with pytest.raises(UserError, match="not a whole archive of WordNet"):
+        read_definitions(tmp_path / "data.noun")

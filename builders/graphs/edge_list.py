@@ -82,15 +82,11 @@ def _by_header(table: Table) -> Layout | None:
         # "start" and "end" are words too: a header has only titles above it, and no edge's values.
         others = [cell for at, cell in enumerate(row.cells) if at not in columns.values()]
         is_edge = any(is_number(cell) or known_relation(cell) for cell in others)
-        is_prose = table.delimiter == " " and (others or widest_above)
-        if (
-            {"start", "end"} <= columns.keys()
-            and len(names) > widest_above
-            and not (is_edge or is_prose)
-        ):
-            return Layout(
-                columns, len(names), row, known_relation(names[columns["end"]]) or DEFAULT
-            )
+        is_lexicon = table.delimiter == " " and (others or widest_above)
+        is_header = len(names) > widest_above and not (is_edge or is_lexicon)
+        if is_header and {"start", "end"} <= columns.keys():
+            relation = known_relation(names[columns["end"]]) or DEFAULT  # as in `word,antonym`
+            return Layout(columns, len(names), row, relation)
         widest_above = max(widest_above, sum(map(bool, row.cells)))
     return None
 
@@ -108,6 +104,6 @@ def _by_content(table: Table) -> Layout | None:
     relations = [column for column in terms if mostly(column, known_relation)]
     if len(terms) == 3 and len(relations) == 1:
         columns["relation"] = terms.pop(relations[0])
-    return (
-        Layout({"start": terms[0], "end": terms[1], **columns}, width) if len(terms) == 2 else None
-    )
+    if len(terms) != 2:
+        return None
+    return Layout({"start": terms[0], "end": terms[1], **columns}, width)

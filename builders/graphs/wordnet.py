@@ -67,11 +67,8 @@ def parse_synsets(files: Mapping[str, str], folder: Path = Path()) -> Synsets:
                     f"{data} lacks a meaning of {word!r} that {index.name} lists. {_FIX}"
                 )
     for key, synset in synsets.items():
-        try:
-            for i, _, other, j in _links(synset, synsets):
-                synset.words[i], other.words[j]
-        except (LookupError, ValueError):
-            raise line_error(*places[key], f"a pointer leads nowhere. {_FIX}") from None
+        if not _links_hold(synset, synsets):
+            raise line_error(*places[key], f"a pointer leads nowhere. {_FIX}")
     return synsets
 
 
@@ -106,6 +103,13 @@ def _links(synset: Synset, synsets: Synsets) -> Iterator[tuple[int, str, Synset,
                 yield from ((i, relation, other, 0) for i in members)
             else:
                 yield int(ends[:2], 16) - 1, relation, other, int(ends[2:], 16) - 1
+
+
+def _links_hold(synset: Synset, synsets: Synsets) -> bool:
+    try:
+        return all(synset.words[i] and other.words[j] for i, _, other, j in _links(synset, synsets))
+    except (LookupError, ValueError):
+        return False
 
 
 def _index_entry(line: str) -> tuple[str, list[str]]:

@@ -21,7 +21,7 @@ NOT_DIMENSIONS = ("", "unnamed0", "indexlevel0", "index", "count", "freq", "freq
 
 class Batch(NamedTuple):
     tokens: list[str]
-    vectors: NDArray[np.float32]
+    vectors: NDArray[np.float32]  # C-contiguous, by the time `read_vectors` yields it
     undecodable: int  # rows left out because their token is not UTF-8
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from app.arrays import blocks
 from app.errors import UserError
 from builders.files import open_bytes, physical
 from builders.progress import step
@@ -21,7 +22,7 @@ from builders.sources.batch import (
 )
 from builders.tables import column_name
 
-_CHUNK = 1 << 20  # values
+_SLICE, _PART = 1 << 25, 1 << 20  # values that are decoded, and handed on, at a time
 
 
 def read_parquet(path: Path) -> Iterator[Batch]:
@@ -53,7 +54,7 @@ def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
         return f"{path}, row {done + row + 1}"
 
     with step(f"Read {path.name}", total) as advance:
-        for part in frame.collect_batches(chunk_size=_CHUNK // dimensions):
+        for part in _parts(frame, total, dimensions):
             lengths = part["vector"].list.len().fill_null(0)
             for row in (lengths != dimensions).arg_true():
                 raise UserError(
@@ -64,6 +65,12 @@ def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
             yield checked_batch(part["token"].to_list(), vectors, place)
             done += len(part)
             advance(len(part))
+
+
+def _parts(frame: pl.LazyFrame, total: int, dimensions: int) -> Iterator[pl.DataFrame]:
+    # polars' own `collect_batches` reads ahead by more than most files hold.
+    for rows in blocks(total, _SLICE // dimensions):
+        yield from frame[rows].collect().iter_slices(_PART // dimensions)
 
 
 def _token_column(path: Path, schema: pl.Schema) -> str:

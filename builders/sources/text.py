@@ -1,8 +1,10 @@
 """Vectors as text: a token and its numbers on each line (GloVe, fastText, word2vec)."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import takewhile
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ from builders.tables import first_lines, is_number, words
 
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _GROUP = 1 << 20  # characters parsed at a time: few enough to stay in the processor's cache
+_AHEAD = 3  # groups that are parsed at once
 
 
 class Record(NamedTuple):
@@ -45,8 +48,14 @@ def read_plain(path: Path, header: Header | None) -> Iterator[Batch]:
 
 def parse(path: Path, records: Iterator[Record], dimensions: int) -> Iterator[Batch]:
     check_dimensions(path, dimensions)
-    for group in grouped(records, lambda record: len(record.token) + len(record.numbers), _GROUP):
-        yield _parse_group(path, group, dimensions)
+    groups = grouped(records, lambda record: len(record.token) + len(record.numbers), _GROUP)
+    # polars releases the GIL, so the next lines are split while earlier ones are parsed.
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        jobs = (pool.submit(_parse_group, path, group, dimensions) for group in groups)
+        pending = deque(islice(jobs, _AHEAD))
+        while pending:
+            pending.extend(islice(jobs, 1))
+            yield pending.popleft().result()
 
 
 def wrong_length(

@@ -17,7 +17,6 @@ from typing import IO, Any, TypeVar
 from xopen import xopen
 
 from app.errors import UserError
-from builders.progress import step
 from builders.signatures import refuse_foreign
 
 MAX_LINE = 1 << 20  # characters
@@ -27,6 +26,11 @@ _BUFFER = 1 << 18
 
 T = TypeVar("T")
 Line = tuple[int, str]  # its number, from 1, and its text
+Advance = Callable[[float], None]  # is told each further share of a file that has been read
+
+
+def unwatched(share: float) -> None:
+    """The Advance of a reading that has no progress bar."""
 
 
 def line_error(path: Path, line: int, message: str) -> UserError:
@@ -63,12 +67,12 @@ def members(path: Path) -> list[Path]:
 
 
 @contextmanager
-def open_bytes(path: Path, *, progress: bool = False) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path, advance: Advance = unwatched) -> Iterator[io.BufferedReader]:
     """The unpacked content of a location. Compression is told by content, whatever the name."""
     with ExitStack() as stack:
         stored, size = stack.enter_context(_open_stored(path))
-        advance = stack.enter_context(step(f"Read {path.name}", size)) if progress else None
-        packed = io.BufferedReader(_Watched(path, stored, advance), _BUFFER)
+        watched = _Watched(path, stored, lambda count: advance(count / max(size, 1)))
+        packed = io.BufferedReader(watched, _BUFFER)
         unpacked = stack.enter_context(xopen(packed, "rb", threads=0))
         yield io.BufferedReader(_Watched(path, unpacked, packed=packed), _BUFFER)
 
@@ -104,10 +108,10 @@ def not_utf8(path: Path, line: int) -> UserError:
     )
 
 
-def read_lines(path: Path, *, progress: bool = False) -> Iterator[Line]:
+def read_lines(path: Path, advance: Advance = unwatched) -> Iterator[Line]:
     """Numbered lines with their ends. Bytes that are not UTF-8 come out as UNDECODABLE."""
     with (
-        open_bytes(path, progress=progress) as stream,
+        open_bytes(path, advance) as stream,
         io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape") as text,
     ):
         text._CHUNK_SIZE = _BUFFER  # type: ignore[attr-defined]  # the default, 8 kB, is slow
@@ -205,10 +209,10 @@ class _Watched(io.RawIOBase):
         self,
         path: Path,
         stream: IO[bytes],
-        advance: Callable[[float], None] | None = None,
+        on_read: Callable[[int], None] = unwatched,
         packed: IO[bytes] | None = None,
     ) -> None:
-        self.path, self.stream, self.advance, self.packed = path, stream, advance, packed
+        self.path, self.stream, self.on_read, self.packed = path, stream, on_read, packed
 
     def readable(self) -> bool:
         return True
@@ -219,6 +223,5 @@ class _Watched(io.RawIOBase):
             # bz2 and xz end quietly where a later part of a file in several parts is damaged.
             if not count and self.packed and self.packed.read(1):
                 raise EOFError("a part of it cannot be unpacked")
-        if self.advance:
-            self.advance(count)
+        self.on_read(count)
         return count

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from app.errors import UserError
 from builders import files
-from builders.files import Line, T, grouped, line_error, shown
+from builders.files import Advance, Line, T, grouped, line_error, shown, unwatched
 from builders.progress import console
 
 SAMPLE = 200  # lines from which the layout is told; fewer if they are very long
@@ -81,10 +81,10 @@ class Table:
     path: Path
     delimiter: str
 
-    def rows(self, *, progress: bool = False) -> Iterator[Row]:
+    def rows(self, advance: Advance = unwatched) -> Iterator[Row]:
         """Every row that holds something, below the titles of one cell."""
         empty = self._empty_columns
-        for row in self._split(progress=progress):
+        for row in self._split(advance):
             for column in reversed(empty):
                 if stray := row.cell(column):
                     raise self.error(row, f"{shown(stray)} is in an empty column. Move it.")
@@ -102,10 +102,10 @@ class Table:
         is_data = row and any(is_number(cell) or _NO_NUMBER.fullmatch(cell) for cell in row.cells)
         return None if is_data else row
 
-    def body(self, *, progress: bool = False) -> Iterator[Row]:
+    def body(self, advance: Advance = unwatched) -> Iterator[Row]:
         """For a table with numbers: the rows below the header, or all if it has none."""
         start = self.header.line if self.header else 0
-        return (row for row in self.rows(progress=progress) if row.line > start)
+        return (row for row in self.rows(advance) if row.line > start)
 
     @cached_property
     def width(self) -> int:
@@ -152,8 +152,8 @@ class Table:
         used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
         return [column for column in range(max(used, default=0)) if column not in used]
 
-    def _split(self, *, progress: bool = False) -> Iterator[Row]:
-        lines = self._checked(files.read_lines(self.path, progress=progress))
+    def _split(self, advance: Advance = unwatched) -> Iterator[Row]:
+        lines = self._checked(files.read_lines(self.path, advance))
         if self.delimiter == " ":
             rows = (Row(number, words(text)) for number, text in lines)
         else:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from builders.files import MAX_LINE, decode, line_error, open_bytes, overlong, shown
+from builders.files import MAX_LINE, Advance, decode, line_error, open_bytes, overlong, shown
 
 SCHEMA = pl.Schema(
     {
@@ -29,10 +29,10 @@ def from_edges(edges: Iterable[Edge], dataset: str) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(batch, schema=SCHEMA, orient="row")
 
 
-def line_batches(path: Path) -> Iterator[pl.DataFrame]:
+def line_batches(path: Path, advance: Advance) -> Iterator[pl.DataFrame]:
     """The lines that hold something, as columns `number` and `line`."""
     number = 1
-    with open_bytes(path, progress=True) as stream:
+    with open_bytes(path, advance) as stream:
         while block := stream.read(BLOCK_BYTES):
             rest = stream.readline(MAX_LINE)
             if len(rest) == MAX_LINE:

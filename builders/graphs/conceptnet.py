@@ -5,16 +5,17 @@ from pathlib import Path
 
 import polars as pl
 
+from builders.files import Advance
 from builders.graphs.batch import line_batches, require
 
 _ASSERTION = "an assertion: id, relation, start, end, and JSON with a weight and a dataset"
 
 
-def read_conceptnet(path: Path) -> Iterator[pl.DataFrame]:
+def read_conceptnet(path: Path, advance: Advance) -> Iterator[pl.DataFrame]:
     fields = pl.col("line").str.splitn("\t", 5)
     names = ["id", "relation", "start", "end", "info"]
     info, relation, dataset = pl.col("info"), pl.col("relation"), pl.col("dataset")
-    for lines in line_batches(path):
+    for lines in line_batches(path, advance):
         # Two patterns cost a fraction of parsing the JSON, most of which lists contributors.
         rows = lines.with_columns(fields.struct.rename_fields(names).struct.unnest()).with_columns(
             weight=info.str.extract(r'"weight": ?([^,} ]+)').cast(pl.Float32, strict=False),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from builders.files import shown
+from builders.files import Advance, shown
 from builders.graphs.batch import Edge, from_edges
 from builders.graphs.relations import DEFAULT, known_relation
 from builders.tables import Row, Table, column_name, is_number
@@ -33,7 +33,7 @@ def find_layout(table: Table) -> Layout | None:
     return _by_header(table) or _by_content(table)
 
 
-def read_edge_list(table: Table) -> Iterator[pl.DataFrame]:
+def read_edge_list(table: Table, advance: Advance) -> Iterator[pl.DataFrame]:
     layout = find_layout(table)
     if layout is None:
         raise table.error(
@@ -44,7 +44,7 @@ def read_edge_list(table: Table) -> Iterator[pl.DataFrame]:
     if layout.header:
         table.report_unused(layout.header, layout.columns.values())
     start = layout.header.line if layout.header else 0
-    rows = (row for row in table.rows(progress=True) if row.line > start)
+    rows = (row for row in table.rows(advance) if row.line > start)
     return from_edges((_edge(table, layout, row) for row in rows), "edges")
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from builders.files import Advance
 from builders.graphs.batch import from_edges
 from builders.tables import Table
 
 
-def read_lexicon(table: Table) -> Iterator[pl.DataFrame]:
-    lines = (filter(None, row.cells) for row in table.rows(progress=True))
+def read_lexicon(table: Table, advance: Advance) -> Iterator[pl.DataFrame]:
+    lines = (filter(None, row.cells) for row in table.rows(advance))
     edges = (
         (word, neighbour, "Paraphrase", 1.0)
         for word, *neighbours in lines

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from builders.files import Advance
 from builders.graphs.batch import line_batches, require
 
 SEPARATOR = " ||| "
@@ -12,9 +13,9 @@ SEPARATOR = " ||| "
 _SLOT = r"\[[^\] ]+,\d\]"  # as in "the [NN,1] of"
 
 
-def read_ppdb(path: Path) -> Iterator[pl.DataFrame]:
+def read_ppdb(path: Path, advance: Advance) -> Iterator[pl.DataFrame]:
     fields = pl.col("fields").list
-    for lines in line_batches(path):
+    for lines in line_batches(path, advance):
         rules = lines.with_columns(fields=pl.col("line").str.split(SEPARATOR))
         require(path, rules, fields.len() >= 4, "a rule: label ||| phrase ||| paraphrase ||| ...")
         yield (

@@ -43,25 +43,27 @@ def read_definitions(path: Path) -> pl.DataFrame:
 
 
 def _batches(path: Path, format: Format) -> Iterator[pl.DataFrame]:
-    batches: Iterator[pl.DataFrame]
+    edges = 0
+    with step(f"Read {path.name}", total=1) as advance:
+        for batch in filter(len, _reader(path, format, advance)):
+            edges += len(batch)
+            yield batch
+        if not edges:
+            raise UserError(f"{path} holds no edges between terms. Add some, or leave it out.")
+
+
+def _reader(path: Path, format: Format, advance: files.Advance) -> Iterator[pl.DataFrame]:
     match format:
         case "conceptnet":
-            batches = read_conceptnet(path)
+            return read_conceptnet(path, advance)
         case "ppdb":
-            batches = read_ppdb(path)
+            return read_ppdb(path, advance)
         case "wordnet":
-            with step(f"Read {path.name}"):
-                batches = iter([wordnet.edges(read_synsets(path)).cast(SCHEMA)])
+            return iter([wordnet.edges(read_synsets(path)).cast(SCHEMA)])
         case "lexicon":
-            batches = read_lexicon(_table(path))
+            return read_lexicon(_table(path), advance)
         case "edges":
-            batches = read_edge_list(_table(path))
-    edges = 0
-    for batch in filter(len, batches):
-        edges += len(batch)
-        yield batch
-    if not edges:
-        raise UserError(f"{path} holds no edges between terms. Add some, or leave this graph out.")
+            return read_edge_list(_table(path), advance)
 
 
 def _detect(path: Path) -> Format:

@@ -6,21 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from app.errors import UserError
-from builders.files import open_bytes
+from builders.files import Advance, open_bytes
 from builders.sources.batch import MAX_TOKEN, Batch, Header, checked_batch, overlong_token
 
 _CHUNK = 1 << 20  # bytes
 _DAMAGED = "Download the file again, or check that it holds 32-bit floats as its header says."
 
 
-def read_binary(path: Path, header: Header) -> Iterator[Batch]:
+def read_binary(path: Path, header: Header, advance: Advance) -> Iterator[Batch]:
     width = 4 * header.dimensions
     found, pending = 0, b""
 
     def place(row: int) -> str:
         return f"{path}, row {found + row + 1}"
 
-    with open_bytes(path, progress=True) as stream:
+    with open_bytes(path, advance) as stream:
         stream.readline()
         while chunk := stream.read(_CHUNK):
             tokens, floats, pending = _records(pending + chunk, width)

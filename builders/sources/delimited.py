@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from app.errors import UserError
-from builders.files import Line
+from builders.files import Advance, Line
 from builders.sources.batch import NOT_DIMENSIONS, TOKEN_COLUMNS, Batch
 from builders.sources.text import Record, is_value, parse, wrong_length
 from builders.tables import Row, Table, column_name
@@ -33,7 +33,7 @@ def is_numbered_header(cells: list[str]) -> bool:
     return counting and (is_long or (named and bool(labels) and len(numbers) > 1))
 
 
-def read_delimited(path: Path, delimiter: str) -> Iterator[Batch]:
+def read_delimited(path: Path, delimiter: str, advance: Advance) -> Iterator[Batch]:
     table = _VectorTable(path, delimiter)
     header = _header(table)
     start = header.line if header else 0
@@ -45,7 +45,7 @@ def read_delimited(path: Path, delimiter: str) -> Iterator[Batch]:
         )
     width = max(len(sample[0].cells), len(header.cells) if header else 0)
     token, columns = _layout(table, header, sample, width)
-    rows = (row for row in table.rows(progress=True) if row.line > start)
+    rows = (row for row in table.rows(advance) if row.line > start)
     yield from parse(
         path, (_record(table, row, token, columns, width) for row in rows), len(columns)
     )

@@ -10,8 +10,7 @@ import polars as pl
 
 from app.arrays import blocks
 from app.errors import UserError
-from builders.files import open_bytes, physical
-from builders.progress import step
+from builders.files import Advance, open_bytes, physical
 from builders.signatures import PARQUET
 from builders.sources.batch import (
     NOT_DIMENSIONS,
@@ -25,10 +24,11 @@ from builders.tables import column_name
 _SLICE, _PART = 1 << 25, 1 << 20  # values that are decoded, and handed on, at a time
 
 
-def read_parquet(path: Path) -> Iterator[Batch]:
+def read_parquet(path: Path, advance: Advance) -> Iterator[Batch]:
     try:
         with _seekable(path) as file:
-            yield from _batches(path, pl.scan_parquet(file, glob=False, hive_partitioning=False))
+            frame = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+            yield from _batches(path, frame, advance)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).partition("\n")[0]
         raise UserError(
@@ -36,7 +36,7 @@ def read_parquet(path: Path) -> Iterator[Batch]:
         ) from None
 
 
-def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
+def _batches(path: Path, frame: pl.LazyFrame, advance: Advance) -> Iterator[Batch]:
     schema = frame.collect_schema()
     token = _token_column(path, schema)
     frame = frame.select(
@@ -53,18 +53,17 @@ def _batches(path: Path, frame: pl.LazyFrame) -> Iterator[Batch]:
     def place(row: int) -> str:
         return f"{path}, row {done + row + 1}"
 
-    with step(f"Read {path.name}", total) as advance:
-        for part in _parts(frame, total, dimensions):
-            lengths = part["vector"].list.len().fill_null(0)
-            for row in (lengths != dimensions).arg_true():
-                raise UserError(
-                    f"{place(row)}: the vector has {lengths[row]} values where {dimensions} are "
-                    "expected. Correct the row or remove it."
-                )
-            vectors = part["vector"].list.to_array(dimensions).to_numpy()
-            yield checked_batch(part["token"].to_list(), vectors, place)
-            done += len(part)
-            advance(len(part))
+    for part in _parts(frame, total, dimensions):
+        lengths = part["vector"].list.len().fill_null(0)
+        for row in (lengths != dimensions).arg_true():
+            raise UserError(
+                f"{place(row)}: the vector has {lengths[row]} values where {dimensions} are "
+                "expected. Correct the row or remove it."
+            )
+        vectors = part["vector"].list.to_array(dimensions).to_numpy()
+        yield checked_batch(part["token"].to_list(), vectors, place)
+        done += len(part)
+        advance(len(part) / total)
 
 
 def _parts(frame: pl.LazyFrame, total: int, dimensions: int) -> Iterator[pl.DataFrame]:

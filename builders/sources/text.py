@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from app.errors import UserError
-from builders.files import Line, grouped, line_error, read_lines, shown
+from builders.files import Advance, Line, grouped, line_error, read_lines, shown
 from builders.sources.batch import Batch, Header, check_dimensions, checked_batch
 from builders.tables import first_lines, is_number, words
 
@@ -33,9 +33,9 @@ def is_value(field: str) -> bool:
     return is_number(field) or _NOT_FINITE.fullmatch(field) is not None
 
 
-def read_plain(path: Path, header: Header | None) -> Iterator[Batch]:
+def read_plain(path: Path, header: Header | None, advance: Advance) -> Iterator[Batch]:
     dimensions = header.dimensions if header else _count_dimensions(first_lines(path)[0])
-    lines = (line for line in read_lines(path, progress=True) if not line[1].isspace())
+    lines = (line for line in read_lines(path, advance) if not line[1].isspace())
     if header:
         next(lines)
     found = 0

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from app.errors import UserError
-from builders.files import UNDECODABLE, grouped, line_error, read_head, shown
+from builders.files import UNDECODABLE, Advance, grouped, line_error, read_head, shown
+from builders.progress import step
 from builders.signatures import is_parquet
 from builders.sources.batch import MAX_ROWS, Batch, Header, check_dimensions
 from builders.sources.binary import read_binary
@@ -27,38 +28,40 @@ _FRACTION = re.compile(r"-?\d+\.\d+([eE][-+]?\d+)?")
 def read_vectors(path: Path) -> Iterator[Batch]:
     """The rows in file order, with their tokens as they are written."""
     rows = 0
-    for parts in grouped(_reader(path), _size, BATCH_BYTES):
-        tokens = [token for part in parts for token in part.tokens]
+    with step(f"Read {path.name}", total=1) as advance:
+        for parts in grouped(_reader(path, advance), _size, BATCH_BYTES):
+            tokens = [token for part in parts for token in part.tokens]
+            if not rows:
+                _require_tokens(path, tokens)
+            rows += len(tokens)
+            vectors = np.concatenate([part.vectors for part in parts])
+            yield Batch(tokens, vectors, sum(part.undecodable for part in parts))
         if not rows:
-            _require_tokens(path, tokens)
-        rows += len(tokens)
-        vectors = np.concatenate([part.vectors for part in parts])
-        yield Batch(tokens, vectors, sum(part.undecodable for part in parts))
-    if not rows:
-        raise UserError(f"{path} holds no vectors with a UTF-8 token. Download or save it again.")
+            raise UserError(f"{path} holds no vectors with a UTF-8 token. Save it again.")
 
 
 def _size(batch: Batch) -> int:
     return batch.vectors.nbytes + sum(map(len, batch.tokens)) + 60 * len(batch.tokens)
 
 
-def _reader(path: Path) -> Iterator[Batch]:
+def _reader(path: Path, advance: Advance) -> Iterator[Batch]:
     head = read_head(path, "a file of vectors")
     if is_parquet(head):
-        return read_parquet(path)
+        return read_parquet(path, advance)
     if match := _HEADER.match(head):
         header = Header(int(match[1]), int(match[2]))
         if header.rows > MAX_ROWS:
             problem = f"the header promises {header.rows:,} rows, and the limit is {MAX_ROWS:,}"
             raise line_error(path, 1, f"{problem}. Correct the header, or keep fewer rows.")
         check_dimensions(path, header.dimensions)
-        is_binary = _is_binary(head[match.end() :], header.dimensions)
-        return read_binary(path, header) if is_binary else read_plain(path, header)
+        if _is_binary(head[match.end() :], header.dimensions):
+            return read_binary(path, header, advance)
+        return read_plain(path, header, advance)
     lines = first_lines(path)
     delimiter = find_delimiter(lines)
-    return (
-        read_plain(path, None) if _is_plain(lines, delimiter) else read_delimited(path, delimiter)
-    )
+    if _is_plain(lines, delimiter):
+        return read_plain(path, None, advance)
+    return read_delimited(path, delimiter, advance)
 
 
 def _is_binary(body: bytes, dimensions: int) -> bool:

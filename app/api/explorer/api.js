@@ -32,7 +32,11 @@ export async function ask(url, { signal, body } = {}) {
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   const { status } = response;
-  throw new Problem({ detail: `The server's answer (${status}) cannot be read.`, status, ...answer });
+  throw new Problem({
+    detail: `The server's answer (${status}) cannot be read.`,
+    status,
+    ...answer,
+  });
 }
 
 /** The vector of each text, or undefined where the space has none. */

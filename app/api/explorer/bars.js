@@ -17,7 +17,11 @@ export function bars(hits, shared) {
       alone && html("span", { class: "unseen" }, "in this space only"),
     );
   };
-  return html("ol", { class: "bars" }, hits.map((hit) => html("li", {}, bar(hit))));
+  return html(
+    "ol",
+    { class: "bars" },
+    hits.map((hit) => html("li", {}, bar(hit))),
+  );
 }
 
 /** A curve from each URI's place on the left to its place on the right. One unit is one row. */

@@ -51,8 +51,15 @@ export function showForm(state, spaces) {
   const names = spaces.map(({ name }) => name);
   const languages = Object.keys(space?.languages ?? {});
   offer("space", names);
-  offer("other", names.filter((name) => name !== state.space));
-  offer("lang", languages.filter((lang) => lang !== space.lang), space?.lang);
+  offer(
+    "other",
+    names.filter((name) => name !== state.space),
+  );
+  offer(
+    "lang",
+    languages.filter((lang) => lang !== space.lang),
+    space?.lang,
+  );
   offer("target_lang", languages, "the same");
   document.querySelector("#about").textContent = space
     ? `${counted(space.terms, "term")} · ${counted(space.dimensions, "dimension")}`

@@ -21,10 +21,11 @@ async function show() {
   results.ariaBusy = false;
   document.querySelector("#status").textContent = results.querySelector("h2").textContent;
   if (hadFocus) results.focus();
-  if (document.activeElement === document.body || hadFocus) {
-    results.querySelector("input")?.focus();
-  }
+  if (hadFocus || document.activeElement === document.body) firstEmptyBox()?.focus();
 }
+
+const firstEmptyBox = () =>
+  [...document.querySelectorAll("input")].find((box) => box.offsetParent && !box.value);
 
 async function draw(signal) {
   if (!catalog?.spaces.length) catalog = await ask(address("spaces"), { signal });

@@ -7,14 +7,14 @@ import { cosines, project, spanningTree } from "./projection.js";
 export const MOST_POINTS = 50;
 
 const MARGIN = { x: 0.13, y: 0.09 }; // of the frame, left free for labels
-const NEEDS_LEADER = 20; // pixels from dot to label
+const NEEDS_LEADER = 12; // pixels from dot to label
 const ARROW = { gap: 11, head: 9, spread: 0.45 };
 
-/** `arrows` are pairs of places in `points`. Without any, the closest terms are joined. */
+/** `arrows` are pairs of places in `points`. Without them, the closest terms are joined. */
 export function map(points, arrows) {
   const similarities = cosines(points.map((point) => point.vector));
   const places = project(similarities);
-  const edges = arrows.length ? [] : spanningTree(similarities);
+  const pairs = arrows?.filter(([, to]) => to < points.length) ?? spanningTree(similarities);
   const anchors = points.map((point, place) => anchor(point, 1 - place / points.length));
   const lines = svg("svg", { "aria-hidden": true });
   const frame = html("div", { class: "map", style: { "--points": points.length } }, lines, anchors);
@@ -22,19 +22,21 @@ export function map(points, arrows) {
   function layOut(size) {
     const dots = fit(places, size);
     const labels = anchors.map((each) => each.firstChild);
-    const boxes = placeLabels(dots, labels.map((label) => label.getBoundingClientRect()), size);
+    const sizes = labels.map((label) => label.getBoundingClientRect());
+    const joins = pairs.map((pair) => pair.map((place) => dots[place]));
+    const boxes = placeLabels(dots, sizes, joins, size);
     dots.forEach(([x, y], place) => {
       const box = boxes[place] ?? { x: x > size.width / 2 ? x - labels[place].offsetWidth : x, y };
       setStyle(anchors[place], { left: `${x}px`, top: `${y}px` });
       setStyle(labels[place], { translate: `${box.x - x}px ${box.y - y}px` });
       anchors[place].classList.toggle("crowded", !boxes[place]);
     });
-    const ends = (pairs) => pairs.map((pair) => pair.map((place) => dots[place]));
-    const leaders = boxes.flatMap((box, i) => (box?.reach > NEEDS_LEADER ? [[dots[i], box.anchor]] : []));
+    const leaders = boxes.flatMap((box, i) =>
+      box?.reach > NEEDS_LEADER ? [[dots[i], box.anchor]] : [],
+    );
     lines.replaceChildren(
-      path("edges", ends(edges)),
+      arrows ? path("arrows", joins.flatMap(arrow)) : path("edges", joins),
       path("leaders", leaders),
-      path("arrows", ends(arrows).filter(([, to]) => to).flatMap(arrow)),
     );
   }
 

@@ -4,8 +4,8 @@ import { card, counted, html, termText } from "./dom.js";
 
 const MATCHES = {
   exact: "has a row of its own",
-  lemma: "was found by its base form",
-  digits: "was found with its digits masked",
+  lemma: "is found by its base form",
+  digits: "is found with its digits masked",
   composed: "is a weighted mean of its words",
   guess: "is estimated from its spelling",
 };
@@ -13,13 +13,16 @@ const MATCHES = {
 export function matchCard({ space, query, standardized, rows }) {
   const facts = [
     ["Standardized", html("code", {}, termText(standardized))],
-    ...(["composed", "guess"].includes(query.match) ? blendFacts(rows) : rowFacts(rows[0], standardized)),
+    ...(["composed", "guess"].includes(query.match)
+      ? blendFacts(rows)
+      : rowFacts(rows[0], standardized)),
   ];
   const fact = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
   return card(
     "match",
-    ["“", termText(query.text), `” ${MATCHES[query.match]}`],
-    [`in ${space} `, html("span", { class: `badge ${query.match}` }, query.match)],
+    ["How ", termText(query.text), " was matched"],
+    html("span", { class: `badge ${query.match}` }, query.match),
+    html("p", {}, `In ${space}, it ${MATCHES[query.match]}.`),
     html("dl", {}, facts.filter(([, value]) => value).map(fact)),
   );
 }

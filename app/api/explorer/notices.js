@@ -18,7 +18,11 @@ export const choices = (links) =>
 const command = (text) => html("code", { class: "command" }, text);
 
 export const noSpaces = () =>
-  notice("No spaces yet", "Build one, then load this page again.", command("metaembed build starter"));
+  notice(
+    "No spaces yet",
+    "Build one, then load this page again.",
+    command("metaembed build starter"),
+  );
 
 export const oneSpace = () =>
   notice(

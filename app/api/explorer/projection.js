@@ -35,7 +35,9 @@ export function spanningTree(cosines) {
 function principalComponents(cosines) {
   const means = cosines.map(mean);
   const overall = mean(means);
-  const centred = cosines.map((row, i) => row.map((value, j) => value - means[i] - means[j] + overall));
+  const centred = cosines.map((row, i) =>
+    row.map((value, j) => value - means[i] - means[j] + overall),
+  );
   const xs = leadingComponent(centred, 1);
   const rest = centred.map((row, i) => row.map((value, j) => value - xs[i] * xs[j]));
   const ys = leadingComponent(rest, 2);

@@ -36,7 +36,10 @@ async function analogy(context) {
   const multiplied = context.state.method === "cosmul";
   const [minus, plus] = multiplied ? [" ÷ ", " × "] : [" − ", " + "];
   const title = [termText(b.term), minus, termText(a.term), plus, termText(c.term)];
-  const arrows = [[0, 1], [2, 3]]; // a to b, and c to the best answer
+  const arrows = [
+    [0, 1],
+    [2, 3],
+  ]; // a to b, and c to the best answer
   return html(
     "div",
     { class: "view" },
@@ -74,8 +77,15 @@ async function compare(context) {
     "div",
     { class: "view" },
     card("comparison", title, `${shared.size} in common`, columns),
-    html("div", { class: "row" }, sides.map((side) => side.matches)),
-    shareCard(state, names.map((space) => searchAddress({ ...state, space }, "neighbors"))),
+    html(
+      "div",
+      { class: "row" },
+      sides.map((side) => side.matches),
+    ),
+    shareCard(
+      state,
+      names.map((space) => searchAddress({ ...state, space }, "neighbors")),
+    ),
   );
 }
 
@@ -105,12 +115,21 @@ function linked({ state, spaces }, term) {
   return { ...term, href: link(state, { view, term: term.text ?? textOf(term, lang) }) };
 }
 
-async function mapCard(context, queries, hits, arrows = []) {
+async function mapCard(context, queries, hits, arrows) {
   const asked = queries.map((query) => ({ ...linked(context, query), asked: true }));
   const terms = [...asked, ...hits.slice(0, MOST_POINTS)];
   const texts = terms.map((term) => term.text ?? term.uri);
   const vectors = await vectorsOf(texts, lookupOf(context.state), context.signal);
   const points = terms.map((term, place) => ({ ...term, vector: vectors[place] }));
-  const note = hits.length > MOST_POINTS ? `the first ${MOST_POINTS}` : "similar terms lie close";
-  return card("atlas", "Map", note, map(points.filter((point) => point.vector), arrows));
+  const title = hits.length > MOST_POINTS ? `Map of the first ${MOST_POINTS}` : "Map";
+  const note = arrows ? "arrows show the two steps" : "lines join the closest terms";
+  return card(
+    "atlas",
+    title,
+    note,
+    map(
+      points.filter((point) => point.vector),
+      arrows,
+    ),
+  );
 }

@@ -12,9 +12,21 @@ const ANALOGIES = [
   ["dog", "puppy", "cat"],
 ];
 const INTRODUCTIONS = {
-  neighbors: ["What lies near a word?", "See its closest terms, and walk from one to the next.", WORDS],
-  analogy: ["Arithmetic on meanings", "Take the step from one term to another, and repeat it from a third.", ANALOGIES],
-  compare: ["One word, two spaces", "See which neighbours they agree on, and which they do not.", WORDS],
+  neighbors: [
+    "What lies near a word?",
+    "See its closest terms, and walk from one to the next.",
+    WORDS,
+  ],
+  analogy: [
+    "Arithmetic on meanings",
+    "Take the step from one term to another, and repeat it from a third.",
+    ANALOGIES,
+  ],
+  compare: [
+    "One word, two spaces",
+    "See which neighbours they agree on, and which they do not.",
+    WORDS,
+  ],
 };
 
 export async function welcome({ state, signal }) {

@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     data: Path = platformdirs.user_data_path("metaembed")
     cache: Path = platformdirs.user_cache_path("metaembed")
     reference: Path = Path.home() / ".cache" / "metaembed-reference"
-    mirror: str | None = None
+    catalog: Path | None = None
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     workers: int = Field(1, ge=1)

@@ -20,7 +20,9 @@ def step(title: str, total: float | None = None) -> Iterator[Callable[[float], N
         TaskProgressColumn(),
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task(title, total=total)
         yield lambda amount: bar.advance(task, amount)
     console.print(f"{time.monotonic() - started:6.1f} s  {title}", style="dim", soft_wrap=True)

@@ -16,7 +16,16 @@ from app.api import explorer, openapi, problems
 from app.api.gate import Gate
 from app.api.lanes import Lane, cores, step_back
 from app.api.metrics import Metrics
-from app.api.routes import analogy, conceptnet, neighbors, openai, similarity, status, terms, vectors
+from app.api.routes import (
+    analogy,
+    conceptnet,
+    neighbors,
+    openai,
+    similarity,
+    status,
+    terms,
+    vectors,
+)
 from app.api.routing import Resource
 from app.settings import Settings
 from app.space.live import LiveSpaces
@@ -55,7 +64,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
         lifespan=lifespan,
-        exception_handlers=dict.fromkeys([*problems.STATUSES, HTTPException, 500], problems.respond),
+        exception_handlers=dict.fromkeys(
+            [*problems.STATUSES, HTTPException, 500], problems.respond
+        ),
         telemetry={"tracing": False, "metrics": False, "logs": False},
         redirect_slashes=False,
     )

@@ -69,5 +69,10 @@ class Gate:
         route = getattr(scope.get("route"), "path", "other")
         self._metrics.timer(method, route, status).observe(seconds)
         if self._logged:
-            fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1e3, 2)}
+            fields = {
+                "method": method,
+                "route": route,
+                "status": status,
+                "ms": round(seconds * 1e3, 2),
+            }
             log.info("request", extra=fields)

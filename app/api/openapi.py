@@ -45,7 +45,9 @@ def document(app: FastAPI, endpoints: Iterable[Endpoint], *, keyed: bool) -> dic
 
 def _documented(endpoint: Endpoint) -> APIRoute:
     """The route that FastAPI would serve for this function, for its description alone."""
-    annotations = {"query": Annotated[endpoint.model, Query() if endpoint.method == "GET" else Body()]}
+    annotations = {
+        "query": Annotated[endpoint.model, Query() if endpoint.method == "GET" else Body()]
+    }
     if "{uri:path}" in endpoint.path:
         annotations["uri"] = Annotated[str, Path(examples=["c/en/tea"])]
 

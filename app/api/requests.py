@@ -15,9 +15,9 @@ from pydantic import (
 from typing_extensions import TypedDict
 
 from app.api import limits
-from app.space.lookup import LONGEST_TERM, Strictness
+from app.space.lookup import Strictness
 from app.space.search import AnalogyMethod
-from app.terms.policies import LANGUAGE
+from app.terms import LANGUAGE, LONGEST_TERM
 
 Encoding = Literal["float", "base64"]
 Language = Annotated[str, StringConstraints(pattern=f"^{LANGUAGE}$", max_length=32)]
@@ -101,7 +101,9 @@ class SimilarityQuery(WithLookup):
 
 
 class NeighborsQuery(NeighborOptions):
-    term: Text | None = Field(None, examples=["coffee"], description="Or `positive` and `negative`.")
+    term: Text | None = Field(
+        None, examples=["coffee"], description="Or `positive` and `negative`."
+    )
     positive: list[Text] = Field([], max_length=100, description="Terms to add: `tea`, `milk@0.5`.")
     negative: list[Text] = Field([], max_length=100, description="Terms to subtract.")
 
@@ -156,7 +158,9 @@ class SimilarityBatch(WithLookup):
 
 
 class NeighborsBatch(NeighborOptions):
-    model_config = _batch({"term": "coffee"}, {"positive": ["tea", "milk@0.5"], "negative": ["hot"]})
+    model_config = _batch(
+        {"term": "coffee"}, {"positive": ["tea", "milk@0.5"], "negative": ["hot"]}
+    )
     queries: list[NeighborsItem] = Field(max_length=limits.BATCH)
 
 

@@ -90,7 +90,10 @@ class Resource:
         else:
             status, headers, body = await self._get(scope)
         if body:
-            headers += (b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))
+            headers += (
+                (b"content-type", b"application/json"),
+                (b"content-length", b"%d" % len(body)),
+            )
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
 

@@ -61,7 +61,9 @@ def run_searches(
 
 def _candidates(space: Space, options: SearchOptions) -> tuple[list[Resolved], list[str]]:
     in_target = options.model_copy(update={"lang": options.target_lang or options.lang})
-    outcomes = list(zip(options.candidates, look_up(space, options.candidates, in_target), strict=True))
+    outcomes = list(
+        zip(options.candidates, look_up(space, options.candidates, in_target), strict=True)
+    )
     return (
         [outcome for _, outcome in outcomes if isinstance(outcome, Resolved)],
         [text for text, outcome in outcomes if not isinstance(outcome, Resolved)],

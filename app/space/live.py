@@ -82,7 +82,9 @@ class LiveSpaces:
             except UnusableBuild as error:
                 self._refuse(space.build.folder, _state(space.build.folder), error)
                 whole = {other: s for other, s in self.now.spaces.items() if other != name}
-                self.now = self.now._replace(spaces=whole, faults=self.now.faults | {name: str(error)})
+                self.now = self.now._replace(
+                    spaces=whole, faults=self.now.faults | {name: str(error)}
+                )
 
     def _open(self, folder: Path, verify: bool) -> Build:
         # A refused build is hashed again only once its files change, as when a copy finishes.
@@ -102,6 +104,8 @@ class LiveSpaces:
 
 def _state(folder: Path) -> object:
     try:
-        return {(path.name, path.stat().st_ctime_ns, path.stat().st_size) for path in folder.iterdir()}
+        return {
+            (path.name, path.stat().st_ctime_ns, path.stat().st_size) for path in folder.iterdir()
+        }
     except OSError:
         return None

@@ -10,13 +10,12 @@ from app.space.errors import BadQuery, UnknownTerm
 from app.space.pace import may_block
 from app.space.spelling import Speller
 from app.store.build import Build
-from app.terms import Term, standardize
+from app.terms import LONGEST_TERM, Term, is_term, standardize
 from app.terms.lemmas import ARTICLES, lemma, mask_digits
 
 Strictness = Literal["exact", "standard", "guess"]
 Match = Literal["exact", "lemma", "digits", "composed", "guess"]
 
-LONGEST_TERM = 256
 _MOST_GUESSED_WORDS = 3
 _QUICK_LOOKUPS = 8
 _WORD = regex.compile(r"[\p{L}\p{N}\p{So}](?:[^_,;:!?()]|(?<=\d)[,:](?=\d))*")
@@ -64,7 +63,7 @@ class Lookup:
             return {row: 1.0}
         names = whole.name.split() if self._policy == "verbatim" else _WORD.findall(whole.name)
         words = [Term(whole.lang, name) for name in names]
-        return self._weigh([{row: 1.0} for row in self._words(words) if row is not None], whole.lang)
+        return self._weigh([{row: 1.0} for row in self._words(words) if row is not None])
 
     def _loosely(self, text: str, term: Term, strictness: Strictness) -> Outcome:
         if not term.name:
@@ -81,13 +80,13 @@ class Lookup:
             rows = self._words(words) if len(words) > 1 else [None] * len(words)
             if words and None not in rows:
                 parts = [{row: 1.0} for row in rows if row is not None]
-                return Resolved(text, term, "composed", self._weigh(parts, term.lang))
+                return Resolved(text, term, "composed", self._weigh(parts))
             if strictness == "guess" and rows.count(None) <= _MOST_GUESSED_WORDS:
                 parts = [
                     self._speller.estimate(word) if row is None else {row: 1.0}
                     for word, row in zip(words, rows, strict=True)
                 ]
-                if weights := self._weigh(parts, term.lang):
+                if weights := self._weigh(parts):
                     return Resolved(text, term, "guess", weights)
         return UnknownTerm(text, term.lang, self._speller.suggestions(term))
 
@@ -112,17 +111,20 @@ class Lookup:
     def _words(self, words: Sequence[Term]) -> list[int | None]:
         rows = self._rows(words)
         for place, row in enumerate(rows):
-            if row is None and self._policy != "verbatim" and (found := self._reading(words[place])):
+            if (
+                row is None
+                and self._policy != "verbatim"
+                and (found := self._reading(words[place]))
+            ):
                 rows[place] = found[2]
         return rows
 
-    def _weigh(self, words: Sequence[Mapping[int, float]], lang: str) -> dict[int, float]:
+    def _weigh(self, words: Sequence[Mapping[int, float]]) -> dict[int, float]:
         """Each word counts by its information, which by Zipf's law is the log of its rank."""
-        first = self._build.rows(lang, fringe=True).start
         weights: dict[int, float] = {}
         for word in words:
             for row, share in word.items():
-                information = math.log(row - first + 2) if self._build.manifest.ranked else 1.0
+                information = math.log(1 + (self._build.rank(row) or 1))
                 weights[row] = weights.get(row, 0.0) + information * share / sum(word.values())
         return weights
 
@@ -136,8 +138,3 @@ class Lookup:
             for lang in languages
         }
         return [next(found[term.lang]) for term in terms]
-
-
-def is_term(text: str) -> bool:
-    # SQLite would cut a name short at a NUL, and find another term.
-    return len(text) <= LONGEST_TERM and "\0" not in text

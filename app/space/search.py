@@ -135,7 +135,9 @@ def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range | Rows, sco
     index = space.build.index
     if not k:
         return Found(np.empty((len(probes), 0)), np.empty((len(probes), 0), np.int64))
-    queries = np.array([space.vectors(p.terms)[0] if p.vector is None else p.vector for p in probes])
+    queries = np.array(
+        [space.vectors(p.terms)[0] if p.vector is None else p.vector for p in probes]
+    )
     if not probes[0].multiplied:
         if isinstance(pool, range):
             return index.search(queries, k, pool, exact=scope.exact)
@@ -163,7 +165,9 @@ def _select(
     """Filter a ranking down to `k` hits. None if it ran out and is not the `whole` pool."""
     left_out = () if scope.with_query else {row for term in probe.terms for row in term.own_rows}
     shown = scores.astype(np.float64).round(6) if probe.multiplied else cosines(scores)
-    ranking = [pair for pair in zip(rows.tolist(), shown.tolist(), strict=True) if pair[0] not in left_out]
+    ranking = [
+        pair for pair in zip(rows.tolist(), shown.tolist(), strict=True) if pair[0] not in left_out
+    ]
     if scope.min_similarity is not None:
         whole = whole or bool(ranking and ranking[-1][1] < scope.min_similarity)
         ranking = [pair for pair in ranking if pair[1] >= scope.min_similarity]

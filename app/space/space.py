@@ -8,10 +8,10 @@ from typing_extensions import TypedDict
 
 from app.arrays import Floats, unit
 from app.space.errors import BadQuery
-from app.space.lookup import Lookup, Outcome, Resolved, Strictness, is_term
+from app.space.lookup import Lookup, Outcome, Resolved, Strictness
 from app.space.pace import may_block
 from app.store.build import Build
-from app.terms import Term, standardize
+from app.terms import Term, is_term, standardize
 from app.terms.forms import fold
 
 
@@ -65,7 +65,9 @@ class Space:
         lang, start = standardize(prefix, lang or self.manifest.lang, "verbatim")
         if self.manifest.policy != "verbatim" and start.strip():
             start = fold(start) + "_" * (start[-1] in " _-")
-        rows = self.build.vocabulary.completions(lang, start, self.build.rows(lang, fringe=fringe), k)
+        rows = self.build.vocabulary.completions(
+            lang, start, self.build.rows(lang, fringe=fringe), k
+        )
         return [Term(lang, name) for name in self.build.vocabulary.names(rows)]
 
     def describe(self, row: int, term: Term) -> Provenance:
@@ -73,9 +75,8 @@ class Space:
         names = [source.name for source in self.manifest.sources]
         held = [names[index] for index in entry.sources]
         lacking = [name for index, name in enumerate(names) if index not in entry.sources]
-        rows = self.build.rows(term.lang, fringe=True)
         return Provenance(
-            rank=row - rows.start + 1 if self.manifest.ranked else None,
+            rank=self.build.rank(row),
             fringe=row not in self.build.rows(term.lang),
             spellings=entry.spellings or [term.name] * bool(held),
             origin="sources" if held else "graph",

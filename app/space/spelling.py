@@ -20,10 +20,15 @@ class Speller:
 
     def suggestions(self, term: Term) -> list[str]:
         """Up to five known terms, the closest first and then the most frequent."""
-        return [name for _, _, name in self._close(term, max(2, len(term.name) // 3))[:5]]
+        close = self._close(term, 2) or self._close(term, min(len(term.name) * 3 // 4, 4))
+        return [name for _, _, name in close[:5]]
 
     def estimate(self, term: Term) -> dict[int, float]:
         """Rows to blend, with their weights. Empty if the word resembles nothing."""
+        # Names and learned words are spelt alike across languages.
+        (borrowed,) = self._build.vocabulary.rows(self._build.manifest.lang, [term.name])
+        if borrowed is not None:
+            return {borrowed: 1.0}
         # A slip of one key is likelier than a new compound, and that is likelier than two slips.
         if slips := self._close(term, 1):
             return {slips[0][1]: 1.0}
@@ -70,7 +75,9 @@ class Speller:
     def _frequent(self, lang: str) -> dict[int, list[str]]:
         if (by_length := self._by_length.get(lang)) is None:
             by_length = defaultdict(list)
-            for name in self._build.vocabulary.names(self._build.rows(lang, fringe=True)[:_FREQUENT]):
+            for name in self._build.vocabulary.names(
+                self._build.rows(lang, fringe=True)[:_FREQUENT]
+            ):
                 by_length[len(name)].append(name)
             if by_length:
                 newest = list(self._by_length.items())[1 - _KEPT_LANGUAGES :]

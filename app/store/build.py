@@ -50,3 +50,8 @@ class Build:
         segments, stops = self.manifest.segments, self._stops
         names = zip(rows, self.vocabulary.names(rows), strict=True)
         return [Term(segments[bisect_right(stops, row)].lang, name) for row, name in names]
+
+    def rank(self, row: int) -> int | None:
+        """A row's place in its language, from 1 for the most frequent, if frequencies are known."""
+        lang = self.manifest.segments[bisect_right(self._stops, row)].lang
+        return row - self.rows(lang, fringe=True).start + 1 if self.manifest.ranked else None

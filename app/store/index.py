@@ -70,12 +70,16 @@ class Index:
         selector = faiss.IDSelectorRange(within.start, within.stop)
         narrowed = len(within) < compressed.ntotal
         options = faiss.SearchParametersIVF(nprobe=depth.lists, sel=selector if narrowed else None)
-        found = Found(np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64))
+        found = Found(
+            np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
+        )
         for block in blocks(len(queries), _QUERIES_AT_ONCE):
             _, rows = compressed.search(queries[block], max(depth.candidates, k), params=options)
             # A flipped bit that the background check has yet to find must not read past the map.
             rows[(rows < within.start) | (rows >= within.stop)] = MISSING
-            found.scores[block], found.rows[block] = best(self._rescore(queries[block], rows), rows, k)
+            found.scores[block], found.rows[block] = best(
+                self._rescore(queries[block], rows), rows, k
+            )
         if (short := found.rows[:, -1] == MISSING).any():
             found.scores[short], found.rows[short] = self._exact(queries[short], k, within)
         return found

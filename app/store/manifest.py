@@ -85,6 +85,16 @@ class Manifest(BaseModel):
     def terms(self) -> int:
         return self.segments[-1].stop
 
+    @property
+    def public_recipe(self) -> dict[str, Any]:
+        """The recipe without its inputs' locations, which are the operator's business."""
+        locations = {"file", "encoder", "definitions"}
+        return self.recipe | {
+            kind: [{key: entry[key] for key in entry if key not in locations} for entry in entries]
+            for kind in ("sources", "graphs")
+            if (entries := self.recipe.get(kind))
+        }
+
     def write(self, folder: Path) -> None:
         fields = self.model_dump(mode="json")
         (folder / MANIFEST).write_text(json.dumps(fields | {"sha256": _seal(fields)}, indent=2))

@@ -1,5 +1,13 @@
 """Standardization: the one rule that turns text into a term, for the builder and for lookup."""
 
-from app.terms.policies import POLICY_VERSION, Policy, Term, standardize
+from app.terms.policies import (
+    LANGUAGE,
+    LONGEST_TERM,
+    POLICY_VERSION,
+    Policy,
+    Term,
+    is_term,
+    standardize,
+)
 
-__all__ = ["POLICY_VERSION", "Policy", "Term", "standardize"]
+__all__ = ["LANGUAGE", "LONGEST_TERM", "POLICY_VERSION", "Policy", "Term", "is_term", "standardize"]

@@ -11,6 +11,7 @@ Policy = Literal["forms", "lemmas", "verbatim"]
 # Builds record this. Raise it whenever a policy would give some text another term.
 POLICY_VERSION = 1
 
+LONGEST_TERM = 256
 LANGUAGE = r"[a-z]{2,3}(?:-[a-z0-9]{2,8})*"
 _URI = re.compile(rf"/c/({LANGUAGE})/(.+)", re.DOTALL)
 _SENSE = re.compile(r"(?<=.)/[nvasr](?:/.*)?$")  # ConceptNet's part of speech, and what follows
@@ -35,3 +36,8 @@ def standardize(text: str, lang: str, policy: Policy) -> Term:
         return Term(lang, text)
     form = fold(text)
     return Term(lang, reduce(form, lang) if policy == "lemmas" else form)
+
+
+def is_term(text: str) -> bool:
+    # SQLite would cut a name short at a NUL, and find another term.
+    return len(text) <= LONGEST_TERM and "\0" not in text

@@ -70,7 +70,9 @@ def _encode_into(folder: Path, model: str, texts: pl.Series) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with step(f"Encode {len(texts):,} texts with {model}", len(texts)) as advance:
         for block in blocks(len(texts), _TEXTS_PER_FILE):
-            vectors = encoder.encode(texts[block].to_list(), batch_size=128, normalize_embeddings=True)
+            vectors = encoder.encode(
+                texts[block].to_list(), batch_size=128, normalize_embeddings=True
+            )
             partial = folder / f"{uuid.uuid4().hex}.partial"
             table = pl.DataFrame({"text": texts[block], "vector": vectors.astype(np.float16)})
             table.write_parquet(partial, compression="uncompressed")

@@ -15,8 +15,7 @@ from app.space import search, similarity
 from app.space.errors import BadQuery, UnknownTerm
 from app.space.lookup import Resolved
 from app.space.space import Space
-from app.terms import standardize
-from app.terms.policies import LANGUAGE
+from app.terms import LANGUAGE, Term, standardize
 
 routes = Routes("ConceptNet")
 
@@ -71,13 +70,15 @@ def related(space: Space, query: RelatedQuery, uri: str) -> Related:
     else:
         raise BadQuery("Ask for /related/c/LANGUAGE/TERM or /related/list/LANGUAGE/TERM,TERM.")
     terms, unknown = _known(space, list(weights), query)
-    hits: list[search.Hit] = []
+    scores: dict[Term, float] = {}
     if terms and (k := min(query.limit, 100)) > 0:
         probe = search.near_sum(space, terms, [weights[term.text] for term in terms])
         scopes = _scopes(space, query, k, terms[0], unknown)
-        hits = [hit for scope in scopes for hit in search.search(space, [probe], scope)[0]]
-        hits = sorted(hits, key=lambda hit: -hit.score)[:k]
-    nodes: list[WeightedNode] = [{"@id": term.uri, "weight": round(score, 3)} for term, score in hits]
+        scores = dict(hit for scope in scopes for hit in search.search(space, [probe], scope)[0])
+    best = sorted(scores, key=lambda term: -scores[term])[: min(query.limit, 100)]
+    nodes: list[WeightedNode] = [
+        {"@id": term.uri, "weight": round(scores[term], 3)} for term in best
+    ]
     answer: Related = {"@id": f"/{uri}", "related": nodes}
     return {**answer, "unknown": unknown} if unknown else answer
 
@@ -110,12 +111,14 @@ def _scopes(
     else:
         languages = list(dict.fromkeys(segment.lang for segment in space.manifest.segments))
     scopes = [search.Scope(k, target_lang=lang, with_query=True) for lang in languages]
-    if first.term.lang in languages and not space.is_shown(first):
+    if first.term.lang in languages and first.match != "composed":  # it may be in the fringe
         scopes.append(search.Scope(k, with_query=True, candidates=[first]))
     return scopes
 
 
-def _known(space: Space, texts: Sequence[str], query: WithLookup) -> tuple[list[Resolved], list[str]]:
+def _known(
+    space: Space, texts: Sequence[str], query: WithLookup
+) -> tuple[list[Resolved], list[str]]:
     terms, unknown = [], []
     for outcome in space.resolve_each(texts, query.lang, query.lookup):
         if isinstance(outcome, BadQuery):

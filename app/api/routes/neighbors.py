@@ -64,14 +64,18 @@ def _search(
         space,
         options,
         items,
-        texts=lambda item: [item["term"]] if "term" in item else [p["term"] for p in _summands(item)],
+        texts=lambda item: (
+            [item["term"]] if "term" in item else [p["term"] for p in _summands(item)]
+        ),
         probe=probe,
         result=_result,
         min_similarity=options.min_similarity,
     )
 
 
-def _result(item: NeighborsItem, terms: Sequence[Resolved], hits: list[search.Hit]) -> NeighborsResult:
+def _result(
+    item: NeighborsItem, terms: Sequence[Resolved], hits: list[search.Hit]
+) -> NeighborsResult:
     if "term" in item:
         return {"query": answers.resolved(terms[0]), "neighbors": answers.neighbors(hits)}
     if "vector" in item:
@@ -81,7 +85,11 @@ def _result(item: NeighborsItem, terms: Sequence[Resolved], hits: list[search.Hi
         for term, part in zip(terms, _summands(item), strict=True)
     ]
     added = len(item.get("positive", ()))
-    return {"positive": parts[:added], "negative": parts[added:], "neighbors": answers.neighbors(hits)}
+    return {
+        "positive": parts[:added],
+        "negative": parts[added:],
+        "neighbors": answers.neighbors(hits),
+    }
 
 
 def _summands(item: NeighborsItem) -> list[Weighted]:

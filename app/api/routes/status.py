@@ -105,7 +105,7 @@ def _model(space: Space) -> Model:
 def _summary(space: Space, default: str | None) -> SpaceSummary:
     manifest = space.manifest
     return SpaceSummary(
-        **dict(manifest),
+        **dict(manifest) | {"recipe": manifest.public_recipe},
         name=space.name,
         default=space.name == default,
         build=space.build.id,

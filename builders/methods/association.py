@@ -1,0 +1,46 @@
+"""Graphs as an association matrix (Speer and Chin, section 3.4)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+Links = sparse.csr_array
+
+# A glossary's few edges say what its author wants, where a public graph's are only evidence.
+CURATED_WEIGHT = 10.0
+
+_relation = pl.col("relation").cast(pl.String)
+is_antonym = pl.col("relation") == "Antonym"
+is_negative = _relation.str.contains(r"^(Antonym$|DistinctFrom$|Not[A-Z]|(?i:not[ _-]))")
+
+
+def scaled(edges: pl.DataFrame) -> pl.DataFrame:
+    """Datasets weigh their edges in different units, so give each a mean of 1."""
+    weight = pl.col("weight").cast(pl.Float64)
+    return edges.with_columns((weight / weight.mean().over("graph", "dataset")).cast(pl.Float32))
+
+
+def weighted(
+    edges: pl.DataFrame, graphs: Sequence[float], relations: Mapping[str, float]
+) -> pl.DataFrame:
+    by_graph = pl.col("graph").replace_strict(dict(enumerate(graphs)), return_dtype=pl.Float32)
+    by_relation = _relation.replace_strict(
+        list(relations), [float(weight) for weight in relations.values()], default=1.0
+    )
+    by_curation = pl.when("curated").then(CURATED_WEIGHT).otherwise(1.0)
+    return edges.with_columns(pl.col("weight") * by_graph * by_relation * by_curation)
+
+
+def association_matrix(edges: pl.DataFrame, terms: int) -> Links:
+    """Symmetric. Edges between the same two terms add up, whatever their relations."""
+    ends = edges["start"].to_numpy(), edges["end"].to_numpy()
+    links = sparse.csr_array((edges["weight"].to_numpy().astype(np.float32), ends), (terms, terms))
+    return links + links.T
+
+
+def shares(links: Links, damping: float = 0) -> Links:
+    """Scale each row to a sum of 1; with `damping`, to less where its edges are few or weak."""
+    totals = np.maximum(links.sum(axis=1) + damping, 1e-30)
+    return (sparse.diags_array((1 / totals).astype(np.float32)) @ links).tocsr()

@@ -1,0 +1,38 @@
+"""Averaging and concatenation (Coates and Bollegala, section 2)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.arrays import Floats, Rows
+from builders.arrays import ABSENT, single
+
+
+@dataclass
+class Aligned:
+    """A source, lined up with the vocabulary."""
+
+    matrix: Floats
+    rows: Rows  # for each term, its row of `matrix`, or ABSENT
+    weight: float = 1
+
+    def take(self, terms: slice | Rows) -> Floats:
+        """The weighted vectors of these terms: zeros for those that the source lacks."""
+        rows = self.rows[terms]
+        vectors = single(self.matrix[rows])
+        vectors *= np.where(rows == ABSENT, np.float32(0), np.float32(self.weight))[:, None]
+        return vectors
+
+
+def concatenate(sources: Sequence[Aligned], terms: slice | Rows) -> Floats:
+    return np.hstack([source.take(terms) for source in sources])
+
+
+def average(sources: Sequence[Aligned], terms: slice | Rows) -> Floats:
+    """Shorter vectors are padded with zeros at the rear."""
+    parts = [source.take(terms) for source in sources]
+    total = np.zeros((len(parts[0]), max(part.shape[1] for part in parts)), np.float32)
+    for part in parts:
+        total[:, : part.shape[1]] += part
+    return total / len(parts)

@@ -1,0 +1,1 @@
+"""From finished vectors to files: a published build, or an export."""

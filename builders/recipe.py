@@ -1,0 +1,119 @@
+"""The recipe: everything that decides what a build holds. docs/recipes.md explains each key."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from app.terms import LANGUAGE, Policy
+from builders.graphs.read import Format
+
+Method = Literal["average", "concatenate", "ensemble"]
+Language = Annotated[str, StringConstraints(pattern=f"^{LANGUAGE}$")]
+Weight = Annotated[float, Field(gt=0, le=1e6)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+MOST_SOURCES = 62  # the bits of a SQLite integer
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class SourceEntry(Section):
+    file: str | None = None
+    encoder: str | None = None
+    definitions: str | None = None
+    name: str | None = None
+    licence: str | None = None
+    weight: Weight = 1
+    limit: int | None = Field(None, ge=1)
+    lang: Language | None = None
+    ranked: bool | None = None
+    merge: Literal["zipf", "mean", "first"] = "zipf"
+    columns: Literal["none", "l1", "l2"] = "none"
+    languages: list[Language] = []
+    dictionaries: list[Language] = []
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.file) == bool(self.encoder):
+            raise ValueError("give a source either `file` or `encoder`")
+        if self.file and (self.definitions or self.languages or self.dictionaries):
+            raise ValueError("`definitions`, `languages` and `dictionaries` go with `encoder`")
+        return self
+
+
+class GraphEntry(Section):
+    file: str
+    format: Format | None = None
+    name: str | None = None
+    licence: str | None = None
+    weight: Weight = 1
+    lang: Language | None = None
+    curated: bool | None = None
+
+
+class Fringe(Section):
+    english_edges: int = Field(4, ge=1)
+    other_edges: int = Field(3, ge=1)
+    words: int = Field(3, ge=1)
+    spare_source_terms: bool = True
+    propagate: int = Field(300_000, ge=0)
+
+
+class Ensemble(Section):
+    """The defaults are our best settings. The recipe `speer-chin-2016` has the paper's."""
+
+    whiten: bool = True
+    fill: Literal["linear", "neighbors", "none"] = "linear"
+    unshared: Literal["keep", "in-graph"] = "keep"
+    svd: bool = True
+    dimensions: int = Field(300, ge=1)
+    relations: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = {
+        "Synonym": 3,
+        "DerivedFrom": 3,
+        "FormOf": 6,
+        "Paraphrase": 1.5,
+        "RelatedTo": 0.7,
+        "IsA": 0.5,
+        "PartOf": 0.5,
+        "HasContext": 0.3,
+    }
+    steps: int = Field(5, ge=0, le=1_000)
+    self_loops: bool = True
+    damping: float = Field(2, ge=0)
+    anchor_names: bool = True
+    inflections: bool = True
+    antonyms: Share = 0.6
+    doubt: float = Field(0.2, ge=0, le=0.5)
+    fringe: Fringe = Fringe()
+
+
+class IndexOptions(Section):
+    exact_up_to: int = Field(65_536, ge=10_000)
+    stored_terms: int = Field(50_000, ge=0)
+
+
+class Recipe(Section):
+    name: str | None = None
+    method: Method | None = None
+    terms: Policy = "forms"
+    lang: Language = "en"
+    vocabulary: Literal["shared", "union"] | None = None
+    sources: list[SourceEntry] = Field(min_length=1, max_length=MOST_SOURCES)
+    graphs: list[GraphEntry] = []
+    ensemble: Ensemble = Ensemble()
+    index: IndexOptions = IndexOptions()
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not any(source.file for source in self.sources):
+            raise ValueError("an encoder embeds the other sources' terms, so add a file of vectors")
+        if self.method is None and self.graphs:
+            self.method = "ensemble"
+        if self.method is None and len(self.sources) > 1:
+            raise ValueError("several sources need a method: average, concatenate or ensemble")
+        if self.method != "ensemble" and (self.graphs or self.ensemble != Ensemble()):
+            raise ValueError("graphs and [ensemble] settings need the method `ensemble`")
+        self.vocabulary = self.vocabulary or ("union" if self.method == "ensemble" else "shared")
+        return self

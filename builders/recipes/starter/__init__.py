@@ -1,0 +1,1 @@
+"""The data that the recipe `starter` is built from. LICENSES.md gives its credits."""

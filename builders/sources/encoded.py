@@ -1,0 +1,70 @@
+"""Sources that an encoder makes from the vocabulary: of the terms, or of their definitions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from simplemma.strategies import DefaultDictionaryFactory
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from app.arrays import unit
+from app.errors import UserError
+from app.store.manifest import Input
+from app.terms import Policy, standardize
+from builders.arrays import ABSENT, positions
+from builders.graphs.read import read_definitions
+from builders.recipe import SourceEntry
+from builders.sources.encoder import encode
+from builders.sources.source import Source
+from builders.terms import LANG, NAME
+
+_SENSES = 3  # of each part of speech
+
+
+def encode_terms(entry: SourceEntry, terms: pl.DataFrame, cache: Path) -> Source:
+    """The files' most frequent terms, and the well-connected terms of other `languages`."""
+    in_files = terms.filter("in_file").head(entry.limit or len(terms))
+    others = terms.filter(
+        ~pl.col("in_file"),
+        (LANG.is_in(entry.languages) & pl.col("connected"))
+        | (LANG.is_in(entry.dictionaries) & ~pl.col("outer")),
+    )
+    chosen = pl.concat([in_files, others])
+    texts = chosen.select(NAME.str.replace_all("_", " ", literal=True)).to_series()
+    report = Input(name=Path(str(entry.encoder)).name, read=len(chosen))
+    return Source(chosen.select("uri"), unit(encode(str(entry.encoder), texts, cache)), report)
+
+
+def encode_definitions(
+    entry: SourceEntry, wordnet: Path, terms: pl.DataFrame, policy: Policy, cache: Path
+) -> Source:
+    """Each term as the sum of its first definitions, weighted by 1 / their rank."""
+    senses = read_definitions(wordnet).filter(pl.col("sense") <= _SENSES)
+    uris = pl.Series([standardize(word, "en", policy).uri for word in senses["word"]])
+    shown = terms.filter(pl.col("in_file") | pl.col("connected")).head(entry.limit or len(terms))
+    senses = senses.with_columns(row=positions(uris, shown["uri"])).filter(pl.col("row") != ABSENT)
+    if senses.is_empty():
+        raise UserError(f"{wordnet} defines none of the sources' terms. Leave `definitions` out.")
+    texts = senses["definition"].unique(maintain_order=True)
+    rows, which = np.unique(senses["row"].to_numpy(), return_inverse=True)
+    weights = 1 / senses["sense"].to_numpy().astype(np.float32)
+    mixing = sparse.csr_array((weights, (which, positions(senses["definition"], texts))))
+    report = Input(name=f"definitions by {Path(str(entry.encoder)).name}", read=len(rows))
+    vectors = unit(mixing @ encode(str(entry.encoder), texts, cache))
+    return Source(shown[rows].select("uri"), vectors, report)
+
+
+def dictionary_terms(languages: Sequence[str], policy: Policy) -> pl.Series:
+    """The headwords of the lemmatizer's dictionaries."""
+    if unknown := set(languages) - SUPPORTED_LANGUAGES:
+        known = ", ".join(sorted(SUPPORTED_LANGUAGES))
+        raise UserError(f"There is no dictionary for {min(unknown)!r}. There is one for: {known}.")
+    uris = {
+        standardize(word, lang, policy).uri
+        for lang in languages
+        for word in set(DefaultDictionaryFactory().get_dictionary(lang).values())
+        if word.isalpha()
+    }
+    return pl.Series("uri", sorted(uris), pl.String)

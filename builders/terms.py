@@ -1,0 +1,74 @@
+"""The vocabulary of a blend, as a table of terms from the most frequent to the least."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from app.errors import UserError
+from builders.sources.source import Source
+
+LANG = pl.col("uri").str.splitn("/", 4).struct[2].alias("lang")
+NAME = pl.col("uri").str.splitn("/", 4).struct[3].alias("name")
+WORDS = pl.col("uri").str.count_matches("_", literal=True) + 1
+
+_CAPITALS_OF_A_NAME = 0.75
+
+
+def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
+    """Columns: uri, in_file, shared, is_name."""
+    everything = pl.concat([source.terms.drop("spellings") for source in sources], rechunk=False)
+    # A source in lower case says nothing of names.
+    is_cased = [
+        source.terms["capitals"].sum() > 0.01 * source.terms["frequency"].sum()
+        for source in sources
+    ]
+    cased = pl.concat(
+        [source.terms["frequency"] * c for source, c in zip(sources, is_cased, strict=True)]
+    )
+    terms = (
+        everything.with_columns(cased=cased)
+        .group_by("uri", maintain_order=True)
+        .agg(pl.col("frequency", "capitals", "cased").sum(), shared=pl.len() == len(sources))
+    )
+    if not terms["shared"].any():
+        raise UserError(
+            "The sources share no term. "
+            + " ".join(map(_sample, sources))
+            + " Check that they are in one language, and that their keys are written alike."
+        )
+    # Where no source tells frequency, short terms are the likelier to be common ones.
+    is_ranked = any(source.ranked for source in sources)
+    order = -pl.col("frequency") if is_ranked else pl.col("uri").str.len_chars()
+    return (
+        terms.filter(pl.col("shared") | (not shared_only))
+        .sort(order, maintain_order=True)
+        .select(
+            "uri",
+            "shared",
+            in_file=True,
+            is_name=(pl.col("cased") > 0)
+            & (pl.col("capitals") > _CAPITALS_OF_A_NAME * pl.col("cased")),
+        )
+    )
+
+
+def spellings(sources: Sequence[Source], terms: pl.DataFrame) -> pl.Series:
+    """For each term, the tokens merged into it, one a line; null if that is just its name."""
+    respelt = pl.concat(
+        [source.terms.drop_nulls("spellings")["uri"] for source in sources]
+    ).unique()
+    lists = (
+        pl.concat([source.terms.select("uri", "spellings") for source in sources])
+        .join(respelt.to_frame(), on="uri", how="semi", maintain_order="left")
+        .with_columns(pl.col("spellings").fill_null(NAME).str.split("\n"))
+        .explode("spellings")
+        .unique(maintain_order=True)
+        .group_by("uri")
+        .agg(pl.col("spellings").str.join("\n"))
+    )
+    return terms.select("uri").join(lists, on="uri", how="left", maintain_order="left")["spellings"]
+
+
+def _sample(source: Source) -> str:
+    some = ", ".join(source.terms["uri"].head(4))
+    return f"{source.report.name} has {len(source.terms):,}, such as {some}."

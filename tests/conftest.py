@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support import open_space, run, serving
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_folders(tmp_path_factory):
+    """Keep the tests away from the developer's spaces, cache and settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("METAEMBED_")]:
+            patch.delenv(name)
+        patch.setenv("METAEMBED_DATA", str(tmp_path_factory.mktemp("default-data")))
+        patch.setenv("METAEMBED_CACHE", str(tmp_path_factory.mktemp("default-cache")))
+        yield
+
+
+@pytest.fixture
+def data(tmp_path):
+    """An empty data folder."""
+    return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def starter_data(tmp_path_factory):
+    """A data folder that holds the starter. Tests only read it."""
+    folder = tmp_path_factory.mktemp("starter") / "data"
+    run("build", "starter", data=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def starter(starter_data):
+    return open_space(starter_data, "starter")
+
+
+@pytest.fixture(scope="session")
+def starter_server(starter_data):
+    with serving(starter_data) as server:
+        yield server

@@ -7,7 +7,7 @@ import { cosines, project, spanningTree } from "./projection.js";
 export const MOST_POINTS = 50;
 
 const MARGIN = { x: 0.13, y: 0.09 }; // of the frame, left free for labels
-const NEEDS_LEADER = 12; // pixels from dot to label
+const NEEDS_LEADER = 20; // pixels from dot to label
 const ARROW = { gap: 11, head: 9, spread: 0.45 };
 
 /** `arrows` are pairs of places in `points`. Without them, the closest terms are joined. */

@@ -8,7 +8,7 @@ import typer
 
 from app import RELEASE
 from app.errors import UserError
-from cli import build, serve, spaces
+from cli import build, evaluate, serve, spaces
 
 cli = typer.Typer(
     no_args_is_help=True,
@@ -19,6 +19,7 @@ cli = typer.Typer(
 )
 cli.command()(build.build)
 cli.command()(serve.serve)
+cli.command()(evaluate.evaluate)
 cli.command()(spaces.export)
 cli.command("list")(spaces.list_spaces)
 cli.command()(spaces.default)

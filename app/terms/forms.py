@@ -35,8 +35,9 @@ def fold(text: str) -> str:
 
 
 def _fold_once(text: str) -> str:
+    text = text.translate(_APOSTROPHES)
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_APOSTROPHES))
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
         text = text.casefold().replace("i\u0307", "i")  # the Turkish capital İ
     return "_".join(_trim(word) for word in _SEPARATOR.split(text) if word)
 

@@ -1,0 +1,99 @@
+"""The steps that we add to the paper's ensemble."""
+
+import numpy as np
+import pytest
+
+from tests.methods import plain
+from tests.methods.plain import assert_same_cosines, assert_same_vectors, unit, units
+from tests.support import all_vectors, random_vectors
+
+WORDS = units(random_vectors(["hot", "cold", "warm", "tea", "walk", "talk"], 6))
+
+
+def numbered(count):
+    return [f"w{number * 7919 % 100_003}" for number in range(count)]  # not alphabetical
+
+
+def test_whitening_centres_and_takes_the_root_of_the_singular_values(ensemble):
+    skewed = {t: unit(v * [4, 2, 1, 1] + 1) for t, v in random_vectors(numbered(1200), 4).items()}
+    mean = np.mean(list(skewed.values()), axis=0)
+    expected = plain.root_svd({term: vector - mean for term, vector in skewed.items()})
+    assert_same_cosines(all_vectors(ensemble(skewed, whiten=True)), expected, atol=2e-3)
+
+
+def test_linear_filling_recovers_a_rotated_source(ensemble):
+    first = units(random_vectors(numbered(1000), 5))
+    rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(5, 5))).Q
+    second = {term: first[term] @ rotation for term in numbered(900)}
+    expected = {term: np.r_[vector, vector @ rotation] for term, vector in first.items()}
+    actual = all_vectors(ensemble(first, second, fill="linear"))
+    assert min(actual[f"/c/en/{term}"] @ unit(expected[term]) for term in first) > 0.9999
+
+
+def test_relations_graphs_and_damping_weigh_the_edges(ensemble, edge_list):
+    graphs = [
+        edge_list([("hot", "warm", 1, "Synonym"), ("hot", "tea", 1)], weight=2),
+        edge_list([("tea", "talk", 5)], "glossary.csv", curated=True),
+    ]
+    space = ensemble(WORDS, graphs=graphs, relations={"Synonym": 3}, damping=2)
+    edges = [("hot", "warm", 6), ("hot", "tea", 2), ("tea", "talk", 10)]
+    assert_same_vectors(all_vectors(space), plain.retrofit(WORDS, edges, 5, damping=2))
+
+
+def test_antonyms_are_pushed_apart_by_how_close_they_lie(ensemble, edge_list):
+    words = {
+        "hot": unit([1, 0.2]),
+        "cold": unit([1, -0.2]),
+        "up": unit([0, 1]),
+        "down": unit([1, -1]),
+    }
+    graph = edge_list([("hot", "cold", 1, "Antonym"), ("up", "down", 1, "Antonym")])
+    push = 0.6 * (words["hot"] @ words["cold"] - 0.1) / 2
+    moved = {
+        "hot": words["hot"] - push * words["cold"],
+        "cold": words["cold"] - push * words["hot"],
+    }
+    assert_same_vectors(all_vectors(ensemble(words, graphs=[graph], antonyms=0.6)), words | moved)
+
+
+def test_inflections_follow_their_lemmas_and_keep_their_ending(ensemble, edge_list):
+    words = WORDS | units(random_vectors(["walked", "talked"], 6, seed=1))
+    space = ensemble(words, graphs=[edge_list([("walk", "tea", 1)])], inflections=True)
+    expected = plain.retrofit(
+        words, [("walk", "tea", 1), ("walked", "walk", 1), ("talked", "talk", 1)], 5
+    )
+    ending = (words["walked"] - words["walk"] + words["talked"] - words["talk"]) / 2
+    for lemma in ("walk", "talk"):
+        expected[f"{lemma}ed"] = 0.7 * expected[f"{lemma}ed"] + 0.3 * expected[lemma] + 0.7 * ending
+    assert_same_vectors(all_vectors(space), expected)
+
+
+@pytest.mark.parametrize(("curated", "anchor"), [(False, 10), (True, 1)])
+def test_a_name_is_anchored_unless_the_user_links_it(ensemble, edge_list, curated, anchor):
+    paris, city = unit([1, 0]), unit([0, 1])
+    graph = edge_list([("paris", "city", 1)], curated=curated)
+    space = ensemble({"Paris": paris, "city": city}, graphs=[graph], anchor_names=True, steps=1)
+    expected = {"paris": city + paris + anchor * paris, "city": paris + 2 * city}
+    assert_same_vectors(all_vectors(space), expected)
+
+
+def test_doubt_shrinks_the_cosines_of_rare_terms_and_no_others(ensemble, edge_list):
+    words = units(random_vectors(numbered(12_000), 4))
+    first, frequent, rare = (numbered(12_000)[rank - 1] for rank in (1, 9_000, 12_000))
+    actual = all_vectors(ensemble(words, graphs=[edge_list([(first, "copy", 1)])], doubt=0.2))
+    certainties = {frequent: 1, rare: 1 - 0.2 * np.log(1.2) / np.log(30), "copy": 1 - 0.2 * 1.6}
+    for term, certainty in certainties.items():
+        cosine = words[first] @ words.get(term, words[first])
+        assert actual[f"/c/en/{first}"] @ actual[f"/c/en/{term}"] == pytest.approx(
+            certainty * cosine, abs=1e-5
+        )
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_the_default_ensemble_loses_no_term_of_a_tiny_source(blend, edge_list, count):
+    terms = list(WORDS)[:count]
+    sources = random_vectors(terms, 3), random_vectors([*terms, "extra"], 20)
+    graph = edge_list([("hot", "scalding", 1)], curated=None)
+    vectors = all_vectors(blend(*sources, method="ensemble", graphs=[graph]))
+    assert set(vectors) == {f"/c/en/{term}" for term in [*terms, "extra", "scalding"]}
+    assert vectors["/c/en/hot"] @ vectors["/c/en/scalding"] > 0.99

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Container
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -106,7 +107,8 @@ class Manifest(BaseModel):
             if fields["format"] > FORMAT or fields["policy_version"] > POLICY_VERSION:
                 raise UnusableBuild(
                     f"Build {folder.name} was made by a newer release of metaembed (format "
-                    f"{fields['format']}; this one reads up to {FORMAT}). Upgrade metaembed."
+                    f"{fields['format']}, term rules {fields.get('policy_version')}; this one "
+                    f"reads up to {FORMAT} and {POLICY_VERSION}). Upgrade metaembed."
                 )
             if fields.pop("sha256") == _seal(fields):
                 return cls.model_validate(fields)
@@ -116,13 +118,13 @@ class Manifest(BaseModel):
             raise damaged(folder, f"{MANIFEST} is not a manifest") from error
         raise damaged(folder, f"{MANIFEST} does not match its checksum")
 
-    def check(self, folder: Path, *, contents: bool) -> None:
-        """Compare the files' sizes, which is instant, and on request every byte of them."""
+    def check(self, folder: Path, *, size_only: Container[str] = ()) -> None:
+        """Compare every byte of the files, or just the size of those named."""
         for name, expected in self.files.items():
             try:
                 if (size := (folder / name).stat().st_size) != expected.size:
                     raise damaged(folder, f"{name} has {size:,} bytes, not {expected.size:,}")
-                if contents and Checksum.of(folder / name) != expected:
+                if name not in size_only and Checksum.of(folder / name) != expected:
                     raise damaged(folder, f"{name} does not match its checksum")
             except OSError as error:
                 raise damaged(folder, f"{name} cannot be read ({error.strerror})") from error

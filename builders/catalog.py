@@ -1,17 +1,50 @@
 """Public inputs by name."""
 
+import tomllib
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, StringConstraints, ValidationError
+
+from app.errors import UserError
 from app.settings import Settings
+from app.terms import LANGUAGE
+from builders.download import download
+from builders.files import read_text
 
+Kind = Literal["source", "graph", "benchmark"]
+
+_BUILT_IN = Path(__file__).with_suffix(".toml")
 _STARTER = Path(__file__).parent / "recipes" / "starter"
+
+
+class Bundled(NamedTuple):
+    kind: Kind
+    file: str
+    licence: str
+
+
 _BUNDLED = {
-    "starter-explosion": ("explosion.parquet", "CC0-1.0"),
-    "starter-encoder": ("encoder.parquet", "Apache-2.0"),
-    "starter-definitions": ("definitions.parquet", "WordNet 3.0 and Apache-2.0"),
-    "starter-wordnet": ("wordnet.tsv.xz", "WordNet 3.0"),
+    "starter-explosion": Bundled("source", "explosion.parquet", "CC0-1.0"),
+    "starter-encoder": Bundled("source", "encoder.parquet", "Apache-2.0"),
+    "starter-definitions": Bundled("source", "definitions.parquet", "WordNet 3.0 and Apache-2.0"),
+    "starter-wordnet": Bundled("graph", "wordnet.tsv.xz", "WordNet 3.0"),
 }
+
+
+class Remote(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    kind: Kind
+    url: HttpUrl
+    checksum: str = Field("", pattern="^(sha256:[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32})?$")
+    member: str = ""  # of a zip that holds several files
+    licence: str | None = None
+    languages: list[Annotated[str, StringConstraints(pattern=f"^{LANGUAGE}$")]] = Field(
+        [], max_length=2
+    )
+    default: bool = False  # whether `evaluate` takes this benchmark when it is given none
 
 
 class Located(NamedTuple):
@@ -25,11 +58,46 @@ class Catalog:
         self._settings = settings
 
     def __contains__(self, name: str) -> bool:
-        return name in _BUNDLED
+        return name in self.entries
+
+    @cached_property
+    def entries(self) -> dict[str, Bundled | Remote]:
+        """A user's entry changes only the keys that it gives, so a mirror keeps the checksum."""
+        remotes: dict[str, Remote] = {}
+        for path in filter(None, (_BUILT_IN, self._settings.catalog)):
+            remotes |= {
+                name: _validated(path, name, keys, remotes.get(name))
+                for name, keys in _read(path).items()
+            }
+        return {**_BUNDLED, **remotes}
 
     def locate(self, name: str) -> Located:
-        """A name from the catalog, or else a path."""
-        if name in _BUNDLED:
-            file, licence = _BUNDLED[name]
-            return Located(_STARTER / file, name, licence)
+        """A name from the catalog, downloaded if need be, or else a path."""
+        match self.entries.get(name):
+            case Bundled() as entry:
+                return Located(_STARTER / entry.file, name, entry.licence)
+            case Remote() as entry:
+                file = download(name, str(entry.url), entry.checksum, self._settings.cache)
+                return Located(file / entry.member, name, entry.licence)
         return Located(Path(name), Path(name).name, None)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}. Correct this catalog.") from error
+
+
+def _validated(path: Path, name: str, keys: object, earlier: Remote | None) -> Remote:
+    if not isinstance(keys, dict):
+        raise UserError(f"{path}: `{name}` is in no entry. Put it below a line like [my-vectors].")
+    try:
+        return Remote.model_validate(dict(earlier or {}) | keys)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, and is the better clue.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise UserError(
+            f"{path}, entry [{name}]: {fault['loc'][0]}: {fault['msg']}. "
+            f"An entry needs a kind and a url; its keys are {', '.join(Remote.model_fields)}."
+        ) from error

@@ -1,4 +1,4 @@
-"""`metaembed evaluate`."""
+"""`metaembed evaluate`, and `metaembed catalog`, which lists the names that it and `build` take."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,11 +9,26 @@ from cli.options import Data
 
 
 def evaluate(
-    spaces: Annotated[list[str], typer.Argument(metavar="SPACE...")],
-    benchmark: Annotated[list[str], typer.Option(metavar="FILE")],
-    lookup: Literal["exact", "standard", "guess"] = "guess",
-    lang: str | None = None,
-    as_json: Annotated[bool, typer.Option("--json")] = False,
+    spaces: Annotated[list[str], typer.Argument(metavar="SPACE...", help="The spaces to score.")],
+    benchmark: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE", help="Repeat it. Default: those that `metaembed catalog` marks."
+        ),
+    ] = None,
+    lookup: Annotated[
+        Literal["exact", "standard", "guess"], typer.Option(help="How words are found.")
+    ] = "guess",
+    lang: Annotated[
+        str | None, typer.Option(metavar="L[,L]", help="The files' language, or their two.")
+    ] = None,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="Score each space's raw sources beside it.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page of plots.")
+    ] = None,
     data: Data = None,
 ) -> None:
     """Score spaces side by side on word pairs and analogies."""
@@ -21,21 +36,43 @@ def evaluate(
     from app.space.space import Space
     from app.store.build import Build
     from app.store.folder import DataFolder
-    from builders.evaluation.benchmark import languages_in_name, parse_languages
-    from builders.evaluation.read import read_benchmark
-    from builders.evaluation.results import Evaluation, Scored
+    from builders.catalog import Catalog
+    from builders.evaluation import run
+    from builders.evaluation.benchmark import parse_languages
+    from builders.evaluation.choose import choose_benchmarks
+    from builders.evaluation.report import check_destination, write_report
     from builders.evaluation.terminal import print_table
 
-    folder = DataFolder(load_settings(data=data).data)
-    opened = [Space(name, Build(folder.current(name))) for name in spaces]
-    own, given = opened[0].manifest.lang, parse_languages(lang) if lang else None
-    benchmarks = [
-        read_benchmark(path, path.name, given or languages_in_name(path) or (own, own))
-        for path in map(Path, benchmark)
-    ]
-    scored = [Scored.of(space, benchmarks, lookup) for space in opened]
-    evaluation = Evaluation(lookup=lookup, spaces=scored)
+    settings = load_settings(data=data)
+    folder = DataFolder(settings.data)
+    opened = [Space(name, Build(folder.current(name))) for name in dict.fromkeys(spaces)]
+    if report:
+        check_destination(report)
+    languages = parse_languages(lang) if lang else None
+    benchmarks = choose_benchmarks(
+        benchmark or [], Catalog(settings), languages, opened[0].manifest.lang
+    )
+    evaluation = run.evaluate(
+        opened, benchmarks, lookup, settings, score_sources=sources, compare_sources=bool(report)
+    )
     if as_json:
         print(evaluation.model_dump_json(indent=2))
     else:
         print_table(evaluation)
+    if report:
+        write_report(evaluation, report)
+
+
+def catalog() -> None:
+    """List the sources, graphs and benchmarks that can be given by name."""
+    from app.settings import load_settings
+    from builders.catalog import Catalog, Remote
+
+    entries = Catalog(load_settings()).entries
+    rows = [("Name", "Kind", "Licence")]
+    for name, entry in sorted(entries.items(), key=lambda item: (item[1].kind, item[0])):
+        kind = entry.kind + " (default)" * (isinstance(entry, Remote) and entry.default)
+        rows.append((name, kind, entry.licence or "not stated"))
+    width = max(map(len, entries)) + 2
+    for name, described, licence in rows:
+        print(f"{name:{width}}{described:21}{licence}")

@@ -20,6 +20,7 @@ cli = typer.Typer(
 cli.command()(build.build)
 cli.command()(serve.serve)
 cli.command()(evaluate.evaluate)
+cli.command()(evaluate.catalog)
 cli.command()(spaces.export)
 cli.command("list")(spaces.list_spaces)
 cli.command()(spaces.default)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.space.lookup import Strictness
 from app.space.space import Space
 from builders.evaluation.benchmark import Benchmark
+from builders.evaluation.geometry import Comparison
 from builders.evaluation.scores import Score, score
 
 
@@ -18,6 +19,9 @@ class Scored(BaseModel):
     terms: int
     dimensions: int
     scores: list[Score]
+    # For the report alone: each two of its sources, or why they could not be loaded.
+    comparisons: list[Comparison] = Field([], exclude=True)
+    sources_fault: str | None = Field(None, exclude=True)
 
     @classmethod
     def of(

@@ -1,0 +1,70 @@
+"""A build's sources, loaded again, and each of them as a space of its own."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from app.errors import UserError
+from app.settings import Settings
+from app.space.space import Space
+from app.store.build import Build
+from app.store.folder import DataFolder
+from app.store.manifest import Manifest
+from builders.blend import Blend, Ingredients, blend, gather
+from builders.build import _checksum
+from builders.catalog import Catalog
+from builders.graphs.network import read_network
+from builders.output.publish import publish
+from builders.recipe import IndexOptions, Recipe
+from builders.sources.source import Source
+
+EXACT_SEARCH = IndexOptions(exact_up_to=sys.maxsize, stored_terms=0)
+NO_SPELLINGS = pl.lit(None, pl.String).alias("spellings")
+
+
+def load_sources(space: Space, settings: Settings) -> list[Source]:
+    """As the builder had them before it combined them: standardized, merged and normalized."""
+    recipe, records = Recipe.model_validate(space.manifest.recipe), space.manifest.sources
+    if not any(entry.encoder for entry in recipe.sources):
+        recipe.graphs = []  # they matter here only for the terms that they give an encoder
+    try:
+        _check_unchanged(recipe, space.manifest, Catalog(settings))
+        sources = gather(recipe, settings).sources
+    except UserError as error:
+        raise UserError(f"The sources of {space.name} cannot be loaded. {error}") from error
+    for source, record in zip(sources, records, strict=True):
+        source.report.name = record.name
+    return sources
+
+
+def alone(source: Source, manifest: Manifest) -> AbstractContextManager[Space]:
+    """A source as a temporary space, with the term policy of the build that it went into."""
+    own = {"file": source.report.name}
+    recipe = Recipe.model_validate(
+        {"sources": [own], "terms": manifest.policy, "lang": manifest.lang, "index": EXACT_SEARCH}
+    )
+    terms = source.terms.select("uri", NO_SPELLINGS, in_file=True)
+    result = blend(recipe, Ingredients([source], read_network([], terms, recipe)))
+    return temporary_space(source.report.name, result, recipe)
+
+
+@contextmanager
+def temporary_space(name: str, result: Blend, recipe: Recipe) -> Iterator[Space]:
+    with TemporaryDirectory(prefix="metaembed-") as folder:
+        data = DataFolder(Path(folder))
+        publish(result, recipe, "", data, "temporary")
+        yield Space(name, Build(data.current("temporary")))
+
+
+def _check_unchanged(recipe: Recipe, manifest: Manifest, catalog: Catalog) -> None:
+    files = [entry.file or entry.definitions for entry in recipe.sources]
+    files += [entry.file for entry in recipe.graphs]
+    for file, record in zip(files, [*manifest.sources, *manifest.graphs], strict=False):
+        if file and _checksum(catalog.locate(file).path) != record.sha256:
+            raise UserError(
+                f"{file} has changed since the build. Restore it, or build the space again."
+            )

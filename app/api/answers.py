@@ -1,4 +1,4 @@
-"""What each route answers. mypy holds the routes to these shapes, and OpenAPI is drawn from them."""
+"""What each route answers. mypy holds the routes to these shapes, and OpenAPI describes them."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired

@@ -1,5 +1,6 @@
 """Batches in which each item succeeds or fails alone. A GET is a batch of one."""
 
+import time
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import TypeVar
@@ -8,18 +9,43 @@ from app.api import limits
 from app.api.answers import Failure
 from app.api.problems import problem
 from app.api.requests import WithLookup
+from app.arrays import blocks
 from app.errors import UserError
+from app.space.errors import BadQuery, with_suggestions
 from app.space.lookup import Outcome, Resolved
-from app.space.space import Space
+from app.space.space import Space, all_resolved
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_TERMS_AT_ONCE = 256
+
+
+def in_parts(
+    items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], list[Result]]
+) -> list[Result]:
+    """Do `work` on `size` items at a time, and give up once it has had its share of the CPU."""
+    if len(items) <= size:
+        return work(items)
+    results: list[Result] = []
+    deadline = time.thread_time() + limits.CPU_SECONDS
+    for part in blocks(len(items), size):
+        if time.thread_time() > deadline:
+            raise BadQuery(f"This request needs over {limits.CPU_SECONDS} s of work. Split it up.")
+        results += work(items[part])
+    return results
+
 
 def look_up(space: Space, texts: Sequence[str], options: WithLookup) -> list[Outcome]:
-    most = limits.GUESSES_IN_REQUEST if options.lookup == "guess" else limits.TERMS_IN_REQUEST
-    limits.within(len(texts), most, "terms")
-    return space.resolve_each(texts, options.lang, options.lookup)
+    limits.within(len(texts), limits.TERMS_IN_REQUEST, "terms")
+    return in_parts(
+        texts, _TERMS_AT_ONCE, lambda part: space.resolve_each(part, options.lang, options.lookup)
+    )
+
+
+def look_up_all(space: Space, texts: Sequence[str], options: WithLookup) -> list[Resolved]:
+    """The first failure is raised."""
+    return all_resolved(look_up(space, texts, options))
 
 
 def look_up_groups(
@@ -41,10 +67,13 @@ def together(
 
 
 def reported(results: Sequence[Result | UserError]) -> list[Result | Failure]:
+    failures = (result for result in results if isinstance(result, UserError))
+    for failure in islice(failures, limits.FAILURES_WITH_SUGGESTIONS):
+        with_suggestions(failure)
     return [Failure(error=problem(r)) if isinstance(r, UserError) else r for r in results]
 
 
 def only(results: Sequence[Result | UserError]) -> Result:
     if isinstance(results[0], UserError):
-        raise results[0]
+        raise with_suggestions(results[0])
     return results[0]

@@ -8,12 +8,15 @@ BODY_SECONDS = 30
 K = 1_000
 BATCH = 4_096
 TERMS_IN_LIST = 1_000
+TERMS_IN_SUM = 100
 CANDIDATES = 10_000
 TERMS_IN_REQUEST = 25_000
-GUESSES_IN_REQUEST = 4_096
 RESULTS_IN_REQUEST = 250_000
 COMPARISONS_IN_REQUEST = 1_000_000_000  # queries times the terms that exact search scans
+CHARACTERS_IN_TEXT = 100_000
 CHARACTERS_TO_EMBED = 4_000_000
+FAILURES_WITH_SUGGESTIONS = 100
+CPU_SECONDS = 10  # for each of a request's steps, whose cost no count can foretell
 
 
 def within(amount: int, limit: int, what: str) -> None:

@@ -1,6 +1,6 @@
 """The OpenAPI document, drawn from the routes' annotations when it is first asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from inspect import Parameter, Signature, cleandoc
 from typing import Annotated, Any
 
@@ -22,7 +22,7 @@ _PROBLEMS = {
 }
 
 
-def document(app: FastAPI, endpoints: Iterable[Endpoint], *, keyed: bool) -> dict[str, Any]:
+def document(app: FastAPI, endpoints: Sequence[Endpoint], *, keyed: bool) -> dict[str, Any]:
     routes = [*map(_documented, endpoints), *app.routes]
     schema = get_openapi(title=app.title, version=app.version, summary=app.summary, routes=routes)
     models = schema["components"]["schemas"]
@@ -33,14 +33,22 @@ def document(app: FastAPI, endpoints: Iterable[Endpoint], *, keyed: bool) -> dic
             responses = operation["responses"]
             responses |= {code: {"description": why} | _PROBLEM for code, why in _PROBLEMS.items()}
             responses.setdefault("503", {"description": "The space has no whole build"} | _PROBLEM)
-            for parameter in operation.get("parameters", ()):
-                # Swagger UI fills in its form from the parameter, not from the parameter's schema.
-                if examples := parameter["schema"].get("examples"):
-                    parameter["example"] = examples[0]
+    for endpoint in endpoints:
+        if endpoint.method == "GET":
+            _fill_in(schema["paths"][endpoint.path.replace(":path", "")]["get"], endpoint)
+    schema["paths"]["/v1/models/{model}"]["get"]["parameters"][0]["example"] = "starter"
     if keyed:
         schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"key": []}]
     return schema
+
+
+def _fill_in(operation: dict[str, Any], endpoint: Endpoint) -> None:
+    """Swagger UI fills in its form from each parameter, not from the parameter's schema."""
+    (body,) = endpoint.model.model_json_schema().get("examples", [{}])
+    for parameter in operation["parameters"]:
+        if example := parameter["schema"].get("examples", [body.get(parameter["name"])])[0]:
+            parameter["example"] = example
 
 
 def _documented(endpoint: Endpoint) -> APIRoute:

@@ -20,6 +20,7 @@ STATUSES: dict[type[Exception], int] = {
     ValidationError: 422,
     Unavailable: 503,
 }
+_MOST_FAULTS_READ = 1_000  # pydantic lists all or none, and this runs on the event loop
 
 
 def problem(error: Exception) -> Problem:
@@ -27,14 +28,15 @@ def problem(error: Exception) -> Problem:
     if isinstance(error, HTTPException):
         status, detail = error.status_code, error.detail
     elif isinstance(error, ValidationError):
-        faults = error.errors(include_url=False, include_input=False)[:5]
-        detail = " ".join(f"{_place(fault['loc'])}: {fault['msg']}." for fault in faults)
+        detail = _faults(error)
     elif status == 500:
         detail = "The server failed; its log has the cause."
     title = HTTPStatus(status).phrase
     found = Problem(type="about:blank", title=title, status=status, detail=detail)
     if isinstance(error, UnknownTerm):
-        found["term"], found["suggestions"] = error.text, error.suggestions
+        found["term"] = error.text
+        if error.suggestions is not None:
+            found["suggestions"] = error.suggestions
     return found
 
 
@@ -45,6 +47,13 @@ async def respond(request: Request, error: Exception) -> Response:
         body["error"] = {"message": body["detail"], "type": "invalid_request_error"}
     headers = error.headers if isinstance(error, HTTPException) else None
     return Response(orjson.dumps(body), body["status"], headers, MEDIA_TYPE)
+
+
+def _faults(error: ValidationError) -> str:
+    if (count := error.error_count()) > _MOST_FAULTS_READ:
+        return f"The request has {count:,} unknown or malformed fields."
+    faults = error.errors(include_url=False, include_input=False)[:5]
+    return " ".join(f"{_place(fault['loc'])}: {fault['msg']}." for fault in faults)
 
 
 def _place(location: tuple[int | str, ...]) -> str:

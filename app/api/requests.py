@@ -1,7 +1,7 @@
 """What each route takes. A query string and a JSON body fill the same models."""
 
 import re
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import (
     BaseModel,
@@ -44,7 +44,13 @@ _from_text = BeforeValidator(
     lambda value: weighted(value) if isinstance(value, str) else value,
     json_schema_input_type=str | Weighted,
 )
-WeightedTerms = Annotated[list[Annotated[Weighted, _from_text]], Field(max_length=100)]
+_summed = Field(max_length=limits.TERMS_IN_SUM)
+WeightedTerms = Annotated[list[Annotated[Weighted, _from_text]], _summed]
+
+
+def example(**body: Any) -> ConfigDict:
+    """The body that /docs offers. Without one it would make up a value for every field."""
+    return ConfigDict(json_schema_extra={"examples": [body]})
 
 
 class InSpace(BaseModel):
@@ -78,7 +84,7 @@ class SearchOptions(WithLookup):
     max_rank: int | None = Field(None, ge=1, description="Only the most frequent terms.")
     distinct: bool = Field(False, description="One form of each lemma, and none of the query's.")
     candidates: list[Text] = Field(
-        [], max_length=limits.CANDIDATES, description="Rank only these terms."
+        default_factory=list, max_length=limits.CANDIDATES, description="Rank only these terms."
     )
     exact: bool = Field(False, description="Scan every term, where search would be approximate.")
 
@@ -104,8 +110,10 @@ class NeighborsQuery(NeighborOptions):
     term: Text | None = Field(
         None, examples=["coffee"], description="Or `positive` and `negative`."
     )
-    positive: list[Text] = Field([], max_length=100, description="Terms to add: `tea`, `milk@0.5`.")
-    negative: list[Text] = Field([], max_length=100, description="Terms to subtract.")
+    positive: Annotated[list[Text], _summed] = Field(
+        [], description="Terms to add: `tea`, `milk@0.5`."
+    )
+    negative: Annotated[list[Text], _summed] = Field([], description="Terms to subtract.")
 
 
 class AnalogyQuery(AnalogyOptions):
@@ -140,11 +148,11 @@ class NeighborsItem(TypedDict):
     term: NotRequired[str]
     positive: NotRequired[WeightedTerms]
     negative: NotRequired[WeightedTerms]
-    vector: NotRequired[list[float] | str]
+    vector: NotRequired[Annotated[list[float], Field(fail_fast=True)] | str]
 
 
 def _batch(*queries: object) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [{"queries": list(queries)}]})  # type: ignore[dict-item]
+    return example(queries=list(queries))
 
 
 class VectorBatch(VectorOptions):
@@ -170,19 +178,22 @@ class AnalogyBatch(AnalogyOptions):
 
 
 class SetsQuery(WithLookup):
-    a: Texts = Field(examples=[["sushi", "shop"]])
-    b: Texts = Field(examples=[["japanese", "restaurant"]])
+    model_config = example(a=["sushi", "shop"], b=["japanese", "restaurant"])
+    a: Texts
+    b: Texts
 
 
 class MatrixQuery(WithLookup):
-    terms: Texts = Field(examples=[["coffee", "tea", "bicycle"]], description="The rows.")
+    model_config = example(terms=["coffee", "tea", "bicycle"])
+    terms: Texts = Field(description="The rows.")
     others: list[Text] = Field(
         [], max_length=limits.TERMS_IN_LIST, description="The columns. Left out: `terms` again."
     )
 
 
 class OddOneOutQuery(WithLookup):
-    terms: Texts = Field(min_length=3, examples=[["breakfast", "cereal", "lunch", "dinner"]])
+    model_config = example(terms=["breakfast", "cereal", "lunch", "dinner"])
+    terms: Texts = Field(min_length=3)
 
 
 class CompletionQuery(InLanguage):

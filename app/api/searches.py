@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from app.api import limits
 from app.api.answers import SearchedSpace
-from app.api.batches import look_up, look_up_groups, together
+from app.api.batches import in_parts, look_up, look_up_groups, together
 from app.api.requests import SearchOptions
 from app.errors import UserError
 from app.space.lookup import Resolved
@@ -14,6 +14,9 @@ from app.space.space import Space
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_SEARCHES_AT_ONCE = 256
+_RESULTS_AT_ONCE = 16_000
 
 
 def run_searches(
@@ -26,10 +29,10 @@ def run_searches(
     result: Callable[[Item, Sequence[Resolved], list[Hit]], Result],
     min_similarity: float | None = None,
 ) -> tuple[SearchedSpace, list[Result | UserError]]:
-    """Look up each item's `texts`, make its `probe`, search all at once, and shape each `result`."""
+    """Look up each item's `texts`, make its `probe`, search all at once, shape each `result`."""
     limits.within(len(items) * options.k, limits.RESULTS_IN_REQUEST, "results (queries times k)")
-    if options.exact:
-        scanned = len(items) * space.manifest.terms
+    if options.exact and not options.candidates:
+        scanned = len(items) * min(space.manifest.terms, options.max_rank or space.manifest.terms)
         limits.within(scanned, limits.COMPARISONS_IN_REQUEST, "comparisons (queries times terms)")
     head = SearchedSpace(space=space.name)
     scope = Scope(
@@ -53,7 +56,8 @@ def run_searches(
             probes.append(error)
 
     def answer(sound: list[tuple[Item, Probe]]) -> list[Result]:
-        found = search(space, [start for _, start in sound], scope)
+        size = min(_SEARCHES_AT_ONCE, _RESULTS_AT_ONCE // options.k)
+        found = in_parts([p for _, p in sound], size, lambda part: search(space, part, scope))
         return [result(item, p.terms, hits) for (item, p), hits in zip(sound, found, strict=True)]
 
     return head, together(probes, answer)

@@ -1,5 +1,7 @@
 """Why a query has no answer."""
 
+from collections.abc import Callable
+
 from app.errors import UserError
 
 
@@ -8,10 +10,11 @@ class BadQuery(UserError):
 
 
 class UnknownTerm(UserError):
-    def __init__(self, text: str, lang: str, suggestions: list[str]) -> None:
+    def __init__(self, text: str, lang: str, suggest: Callable[[], list[str]]) -> None:
         super().__init__(f"No term matches {text!r} in language {lang!r}.")
         self.text = text
-        self.suggestions = suggestions
+        self.suggest = suggest
+        self.suggestions: list[str] | None = None
 
 
 class UnknownSpace(UserError):
@@ -20,3 +23,10 @@ class UnknownSpace(UserError):
 
 class Unavailable(UserError):
     """The space exists, but has no whole build to answer from."""
+
+
+def with_suggestions(error: UserError) -> UserError:
+    """Suggestions cost a hundred lookups, so they are found only for an error that is shown."""
+    if isinstance(error, UnknownTerm):
+        error.suggestions = error.suggest()
+    return error

@@ -18,6 +18,7 @@ Match = Literal["exact", "lemma", "digits", "composed", "guess"]
 
 _MOST_GUESSED_WORDS = 3
 _QUICK_LOOKUPS = 8
+_OVERLONG = regex.compile(rf"(\S{{{LONGEST_TERM}}})(?=\S)")
 _WORD = regex.compile(r"[\p{L}\p{N}\p{So}](?:[^_,;:!?()]|(?<=\d)[,:](?=\d))*")
 
 
@@ -58,7 +59,8 @@ class Lookup:
     def blend(self, text: str, lang: str) -> dict[int, float]:
         """A text's own row, or else its known words, weighted as in a composed phrase."""
         may_block()
-        whole = standardize(text.replace("\0", " "), lang, self._policy)
+        # Standardizing takes quadratic time in an unbroken run of dashes.
+        whole = standardize(_OVERLONG.sub(r"\1 ", text.replace("\0", " ")), lang, self._policy)
         if is_term(whole.name) and (row := self._words([whole])[0]) is not None:
             return {row: 1.0}
         names = whole.name.split() if self._policy == "verbatim" else _WORD.findall(whole.name)
@@ -88,7 +90,7 @@ class Lookup:
                 ]
                 if weights := self._weigh(parts):
                     return Resolved(text, term, "guess", weights)
-        return UnknownTerm(text, term.lang, self._speller.suggestions(term))
+        return UnknownTerm(text, term.lang, lambda: self._speller.suggestions(term))
 
     def _reading(self, term: Term) -> tuple[str, Match, int] | None:
         """The first other reading of `term` that has a row of its own."""

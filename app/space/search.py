@@ -1,12 +1,14 @@
 """Queries that rank the vocabulary: neighbours and analogies, one at a time or in batches."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from app.arrays import Floats, Rows, blocks
+from app.arrays import Floats, Rows
 from app.space.errors import BadQuery
 from app.space.lookup import Resolved
 from app.space.pace import may_block
@@ -20,6 +22,8 @@ AnalogyMethod = Literal["cosadd", "cosmul"]
 
 _COSMUL_EPSILON = 1e-6  # gensim's
 _COSMUL_CANDIDATES = 200
+_USUALLY_LEFT_OUT = 16
+_PROBES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each probe
 
 
 class Probe(NamedTuple):
@@ -79,6 +83,8 @@ def search(space: Space, probes: Sequence[Probe], scope: Scope) -> list[list[Hit
     """The best `scope.k` terms for each probe. No filter shortens a list while matches remain."""
     if scope.max_rank and not space.manifest.ranked:
         raise BadQuery("max_rank needs frequencies, and this space's sources are alphabetical.")
+    if scope.candidates is not None:
+        return _among(space, probes, scope.candidates, scope)
     if len(probes) == 1 and (stored := _stored(space, probes[0], scope)) is not None:
         return [stored]
     may_block()
@@ -88,9 +94,10 @@ def search(space: Space, probes: Sequence[Probe], scope: Scope) -> list[list[Hit
         if results[place] is None:
             groups.setdefault((scope.target_lang or probe.lang, probe.multiplied), []).append(place)
     for (lang, _), waiting in groups.items():
-        pool = _pool(space, lang, scope)
+        pool = space.build.rows(lang, fringe=scope.fringe)[: scope.max_rank]
         left_out = max(sum(len(term.weights) for term in probes[p].terms) for p in waiting)
-        wanted = (scope.k + left_out) * (3 if scope.distinct else 1)
+        # A probe of very many terms asks again alone, rather than deepen the search for all.
+        wanted = (scope.k + min(left_out, _USUALLY_LEFT_OUT)) * (3 if scope.distinct else 1)
         while waiting:
             found = _rank(space, [probes[p] for p in waiting], min(wanted, len(pool)), pool, scope)
             for place, scores, rows in zip(waiting, *found, strict=True):
@@ -104,10 +111,10 @@ def search(space: Space, probes: Sequence[Probe], scope: Scope) -> list[list[Hit
 def _stored(space: Space, probe: Probe, scope: Scope) -> list[Hit] | None:
     """The answer from the neighbours that the build worked out, where they suffice."""
     table = space.build.neighbors
-    if probe.vector is not None or scope.exact or scope.fringe or scope.candidates is not None:
+    if probe.vector is not None or scope.exact or scope.fringe:
         return None
     row, *more = probe.terms[0].weights
-    if more or row >= len(table) or scope.target_lang not in (None, probe.lang):
+    if more or row >= len(table) or (scope.target_lang or probe.lang) != space.manifest.lang:
         return None
     scores, rows = table[row]["score"], table[row]["row"]
     if scope.max_rank:  # the table is of the space's own language, whose rows start at 0
@@ -115,42 +122,61 @@ def _stored(space: Space, probe: Probe, scope: Scope) -> list[Hit] | None:
     return _select(space, probe, scope, scores, rows, whole=False)
 
 
-def _pool(space: Space, lang: str, scope: Scope) -> range | Rows:
-    """The rows that results may come from."""
-    if scope.candidates is None:
-        return space.build.rows(lang, fringe=scope.fringe)[: scope.max_rank]
-    return np.array(list(_candidates(space, scope)), np.int64)
+def _among(
+    space: Space, probes: Sequence[Probe], candidates: Sequence[Resolved], scope: Scope
+) -> list[list[Hit]]:
+    """Rank a caller's own terms. A phrase with no row of its own is ranked whole."""
+    may_block()
+    allowed = {c.term: c for c in candidates if _is_frequent(space, c, scope.max_rank)}
+    terms, results = list(allowed), []
+    vectors = space.vectors(list(allowed.values()))
+    for probe in probes:
+        scores = _shown(probe, _scorer(space, [probe])(vectors)[0])
+        order = (-scores).argsort(kind="stable")
+        if scope.min_similarity is not None:
+            order = order[scores[order] >= scope.min_similarity]
+        left_out = () if scope.with_query else {resolved.term for resolved in probe.terms}
+        hits = (Hit(terms[i], scores.item(i)) for i in order if terms[i] not in left_out)
+        kept = _distinct(hits, probe.terms) if scope.distinct else hits
+        results.append(list(islice(kept, scope.k)))
+    return results
 
 
-def _candidates(space: Space, scope: Scope) -> Collection[int]:
-    return {
-        row
-        for candidate in scope.candidates or ()
-        for row in candidate.weights
-        if row in space.build.rows(candidate.term.lang, fringe=True)[: scope.max_rank]
-    }
+def _is_frequent(space: Space, resolved: Resolved, max_rank: int | None) -> bool:
+    return not max_rank or all((space.build.rank(row) or 0) <= max_rank for row in resolved.weights)
 
 
-def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range | Rows, scope: Scope) -> Found:
-    index = space.build.index
+def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range, scope: Scope) -> Found:
+    index, multiplied = space.build.index, probes[0].multiplied
     if not k:
         return Found(np.empty((len(probes), 0)), np.empty((len(probes), 0), np.int64))
-    queries = np.array(
-        [space.vectors(p.terms)[0] if p.vector is None else p.vector for p in probes]
-    )
-    if not probes[0].multiplied:
-        if isinstance(pool, range):
-            return index.search(queries, k, pool, exact=scope.exact)
-        return index.scan(lambda vectors: queries @ vectors.T, len(probes), k, pool)
-
-    abc = space.vectors([term for probe in probes for term in probe.terms])
-    if not isinstance(pool, range) or scope.exact or index.is_exact(pool):
-        rows = np.arange(pool.start, pool.stop) if isinstance(pool, range) else pool
-        return index.scan(lambda vectors: _cosmul(abc, vectors), len(probes), k, rows)
+    by_product = multiplied or len(probes) >= _PROBES_WORTH_A_PRODUCT
+    if by_product and (scope.exact or index.is_exact(pool)):
+        return index.scan(_scorer(space, probes), len(probes), k, np.arange(pool.start, pool.stop))
+    queries = _directions(space, probes)
+    if not multiplied:
+        return index.search(queries, k, pool, exact=scope.exact)
     # In logarithms 3CosMul is nearly CosAdd, so CosAdd's best hold its best.
     rows = index.search(queries, min(max(_COSMUL_CANDIDATES, 2 * k), len(pool)), pool).rows
-    triples = zip(blocks(len(abc), 3), rows, strict=True)
-    return best(np.vstack([_cosmul(abc[one], index.vectors(own)) for one, own in triples]), rows, k)
+    scores = [_scorer(space, [probe])(index.vectors(rows[i])) for i, probe in enumerate(probes)]
+    return best(np.vstack(scores), rows, k)
+
+
+def _directions(space: Space, probes: Sequence[Probe]) -> Floats:
+    return np.array([space.vectors(p.terms)[0] if p.vector is None else p.vector for p in probes])
+
+
+def _scorer(space: Space, probes: Sequence[Probe]) -> Callable[[Floats], Floats]:
+    """From vectors to their scores, one line for each probe."""
+    if probes[0].multiplied:
+        abc = space.vectors([term for probe in probes for term in probe.terms])
+        return lambda vectors: _cosmul(abc, vectors)
+    queries = _directions(space, probes)
+    return lambda vectors: queries @ vectors.T
+
+
+def _shown(probe: Probe, scores: Floats) -> Floats:
+    return scores.astype(np.float64).round(6) if probe.multiplied else cosines(scores)
 
 
 def _cosmul(abc: Floats, vectors: Floats) -> Floats:
@@ -164,7 +190,7 @@ def _select(
 ) -> list[Hit] | None:
     """Filter a ranking down to `k` hits. None if it ran out and is not the `whole` pool."""
     left_out = () if scope.with_query else {row for term in probe.terms for row in term.own_rows}
-    shown = scores.astype(np.float64).round(6) if probe.multiplied else cosines(scores)
+    shown = _shown(probe, scores)
     ranking = [
         pair for pair in zip(rows.tolist(), shown.tolist(), strict=True) if pair[0] not in left_out
     ]
@@ -179,23 +205,20 @@ def _select(
     terms = space.build.terms([row for row, _ in ranking])
     hits = [Hit(term, score) for term, (_, score) in zip(terms, ranking, strict=True)]
     if scope.distinct:
-        hits = _distinct(hits, probe.terms, scope.k)
+        hits = list(islice(_distinct(hits, probe.terms), scope.k))
     return hits if whole or len(hits) == scope.k else None
 
 
-def _distinct(hits: Sequence[Hit], query: Sequence[Resolved], k: int) -> list[Hit]:
-    """The first `k` hits that are no form of the query or of an earlier hit."""
+def _distinct(hits: Iterable[Hit], query: Sequence[Resolved]) -> Iterator[Hit]:
+    """The hits that are no form of the query or of an earlier hit."""
     seen = {_root(resolved.term) for resolved in query}
-    kept = []
     for hit in hits:
         if (root := _root(hit.term)) not in seen:
             seen.add(root)
-            kept.append(hit)
-            if len(kept) == k:
-                break
-    return kept
+            yield hit
 
 
+@lru_cache(maxsize=1 << 14)
 def _root(term: Term) -> Term:
     words = (lemma(word.removesuffix("'s"), term.lang) for word in term.name.split("_"))
     return Term(term.lang, "".join(words))  # `ice_creams` and `icecream` are one

@@ -7,7 +7,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from app.arrays import Floats, unit
-from app.space.errors import BadQuery
+from app.space.errors import BadQuery, with_suggestions
 from app.space.lookup import Lookup, Outcome, Resolved, Strictness
 from app.space.pace import may_block
 from app.store.build import Build
@@ -63,7 +63,7 @@ class Space:
             raise BadQuery("A prefix cannot hold a NUL.")
         # Half a word has no lemma, and a space after a word means that another word follows.
         lang, start = standardize(prefix, lang or self.manifest.lang, "verbatim")
-        if self.manifest.policy != "verbatim" and start.strip():
+        if self.manifest.policy != "verbatim" and start.strip(" _-"):
             start = fold(start) + "_" * (start[-1] in " _-")
         rows = self.build.vocabulary.completions(
             lang, start, self.build.rows(lang, fringe=fringe), k
@@ -96,5 +96,5 @@ class Space:
 def all_resolved(outcomes: Sequence[Outcome]) -> list[Resolved]:
     for outcome in outcomes:
         if not isinstance(outcome, Resolved):
-            raise outcome
+            raise with_suggestions(outcome)
     return outcomes  # type: ignore[return-value]

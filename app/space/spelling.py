@@ -34,11 +34,12 @@ class Speller:
             return {slips[0][1]: 1.0}
         if parts := self._parts(term):
             return parts
-        close = self._close(term, 2) or self._close(term, len(term.name) - 1)
+        close = self._close(term, 2) or self._close(term, len(term.name))
         return {row: 0.5**place for place, (_, row, _) in enumerate(close[:3])}
 
     def _close(self, term: Term, edits: int) -> list[tuple[int, int, str]]:
         """The edit distance, row and name of frequent terms within `edits`, best first."""
+        edits = min(edits, len(term.name) - 1)  # or an unknown emoji would resemble every letter
         by_length, reach = self._frequent(term.lang), min(edits, 2)
         matches = [
             (distance, name)

@@ -20,6 +20,7 @@ from app.terms import LANGUAGE, Term, standardize
 routes = Routes("ConceptNet")
 
 _LANGUAGE_FILTER = re.compile(rf"/c/({LANGUAGE})/?")
+_NODE = re.compile(rf"c/{LANGUAGE}/.+", re.DOTALL)
 _LIST = re.compile(rf"list/({LANGUAGE})/(.+)", re.DOTALL)
 _LENIENT = ConfigDict(extra="ignore")  # its clients send `format=json` and the like
 
@@ -63,19 +64,20 @@ def related(space: Space, query: RelatedQuery, uri: str) -> Related:
     """Terms related to `c/en/tea` or to `list/en/tea,milk@0.5`, the query included."""
     if listed := _LIST.fullmatch(uri):
         parts = [weighted(part) for part in listed[2].split(",") if part]
-        limits.within(len(parts), 100, "terms")
+        limits.within(len(parts), limits.TERMS_IN_SUM, "terms")
         weights = {f"/c/{listed[1]}/{part['term']}": part["weight"] for part in parts}
-    elif uri.startswith("c/"):
+    elif _NODE.fullmatch(uri):
         weights = {f"/{uri}": 1.0}
     else:
         raise BadQuery("Ask for /related/c/LANGUAGE/TERM or /related/list/LANGUAGE/TERM,TERM.")
     terms, unknown = _known(space, list(weights), query)
+    k = min(query.limit, 100)
     scores: dict[Term, float] = {}
-    if terms and (k := min(query.limit, 100)) > 0:
+    if terms and k > 0:
         probe = search.near_sum(space, terms, [weights[term.text] for term in terms])
-        scopes = _scopes(space, query, k, terms[0], unknown)
+        scopes = _scopes(space, query, k, terms, unknown)
         scores = dict(hit for scope in scopes for hit in search.search(space, [probe], scope)[0])
-    best = sorted(scores, key=lambda term: -scores[term])[: min(query.limit, 100)]
+    best = sorted(scores, key=lambda term: -scores[term])[:k]
     nodes: list[WeightedNode] = [
         {"@id": term.uri, "weight": round(scores[term], 3)} for term in best
     ]
@@ -100,7 +102,7 @@ def uri(space: Space, query: UriQuery) -> Node:
 
 
 def _scopes(
-    space: Space, query: RelatedQuery, k: int, first: Resolved, unknown: list[str]
+    space: Space, query: RelatedQuery, k: int, terms: list[Resolved], unknown: list[str]
 ) -> list[search.Scope]:
     if language := _LANGUAGE_FILTER.fullmatch(query.filter):
         languages = [language[1]]
@@ -111,9 +113,9 @@ def _scopes(
     else:
         languages = list(dict.fromkeys(segment.lang for segment in space.manifest.segments))
     scopes = [search.Scope(k, target_lang=lang, with_query=True) for lang in languages]
-    if first.term.lang in languages and first.match != "composed":  # it may be in the fringe
-        scopes.append(search.Scope(k, with_query=True, candidates=[first]))
-    return scopes
+    # The query's own terms are included even if they are in the fringe.
+    own = [t for t in terms if t.term.lang in languages and t.match not in ("composed", "guess")]
+    return [*scopes, search.Scope(k, with_query=True, candidates=own)]
 
 
 def _known(

@@ -9,7 +9,8 @@ from typing_extensions import TypedDict
 
 from app.api import limits
 from app.api.answers import Vector, encoded
-from app.api.requests import Encoding
+from app.api.batches import in_parts
+from app.api.requests import Encoding, example
 from app.api.routing import Routes
 from app.space.space import Space
 
@@ -20,12 +21,13 @@ _some = Field(min_length=1, max_length=limits.BATCH, fail_fast=True)
 
 
 class EmbeddingsQuery(BaseModel):
-    space: str = Field(alias="model", max_length=64, examples=["starter"], description="A space.")
+    model_config = example(model="starter", input=["a cup of coffee", "green tea"])
+    space: str = Field(alias="model", max_length=64, description="A space.")
     input: str | Annotated[list[str], _some] | Annotated[list[Tokens], _some] | Tokens = Field(
-        examples=[["a cup of coffee", "green tea"]], union_mode="left_to_right"
+        union_mode="left_to_right"
     )
     encoding_format: Encoding | None = "float"
-    dimensions: int | None = Field(None, examples=[None], description="The space's own, if given.")
+    dimensions: int | None = Field(None, description="The space's own, if given.")
 
 
 class Embedding(TypedDict):
@@ -51,13 +53,13 @@ def embeddings(space: Space, query: EmbeddingsQuery) -> Embeddings:
     """Each text as the frequency-weighted mean of its known terms. Word order plays no part."""
     texts = _texts(query)
     limits.within(sum(map(len, texts)), limits.CHARACTERS_TO_EMBED, "characters")
+    limits.within(max(map(len, texts)), limits.CHARACTERS_IN_TEXT, "characters in one text")
     if query.dimensions not in (None, space.manifest.dimensions):
         raise HTTPException(400, f"{space.name} has {space.manifest.dimensions} dimensions only.")
-    vectors = []
-    for index, text in enumerate(texts):
-        if (vector := space.embed(text)) is None:
-            raise HTTPException(400, f"input.{index}: {text[:80]!r} holds no known term.")
-        vectors.append(vector)
+    vectors = in_parts(texts, 1, lambda part: [space.embed(part[0])])
+    for index, vector in enumerate(vectors):
+        if vector is None:
+            raise HTTPException(400, f"input.{index}: {texts[index][:80]!r} holds no known term.")
     data = encoded(np.array(vectors), query.encoding_format or "float")
     words = sum(len(text.split()) for text in texts)
     return {

@@ -12,7 +12,7 @@ from app.api.answers import (
     SimilarityResult,
     resolved,
 )
-from app.api.batches import look_up_groups, reported, together
+from app.api.batches import look_up_all, look_up_groups, reported, together
 from app.api.requests import (
     MatrixQuery,
     OddOneOutQuery,
@@ -66,7 +66,7 @@ def similarity_batch(space: Space, query: SimilarityBatch) -> SimilarityAnswers:
 @routes.get("/similarity/sets")
 def similarity_of_sets(space: Space, query: SetsQuery) -> SetsAnswer:
     """The cosine of the means of two sets of terms."""
-    a, b = (space.resolve(texts, query.lang, query.lookup) for texts in (query.a, query.b))
+    a, b = (look_up_all(space, texts, query) for texts in (query.a, query.b))
     return {
         "space": space.name,
         "a": list(map(resolved, a)),
@@ -81,8 +81,8 @@ def similarity_matrix(space: Space, query: MatrixQuery) -> MatrixAnswer:
     """The cosine of each of `terms` with each of `others`."""
     cells = len(query.terms) * len(query.others or query.terms)
     limits.within(cells, limits.RESULTS_IN_REQUEST, "pairs")
-    terms = space.resolve(query.terms, query.lang, query.lookup)
-    others = space.resolve(query.others, query.lang, query.lookup) or terms
+    terms = look_up_all(space, query.terms, query)
+    others = look_up_all(space, query.others, query) or terms
     return {
         "space": space.name,
         "terms": list(map(resolved, terms)),
@@ -95,7 +95,7 @@ def similarity_matrix(space: Space, query: MatrixQuery) -> MatrixAnswer:
 @routes.get("/odd-one-out")
 def odd_one_out(space: Space, query: OddOneOutQuery) -> OddOneOutAnswer:
     """The term furthest from the mean of all, and each term's similarity to that mean."""
-    terms = space.resolve(query.terms, query.lang, query.lookup)
+    terms = look_up_all(space, query.terms, query)
     fits = zip(terms, similarity.to_their_mean(space, terms), strict=True)
     members: list[Member] = [{**resolved(term), "similarity": fit} for term, fit in fits]
     odd = min(members, key=lambda member: member["similarity"])

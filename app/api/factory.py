@@ -77,7 +77,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     routes = []
     for path in dict.fromkeys(endpoint.path for endpoint in ENDPOINTS):
         methods = {endpoint.method: endpoint for endpoint in ENDPOINTS if endpoint.path == path}
-        resource = Resource(methods, spaces, single, bulk, cache_control)
+        resource = Resource(path, methods, spaces, single, bulk, cache_control)
         routes.append(Route(path, resource, methods=list(methods)))
     app.router.routes[:0] = routes  # paths are tried in order
     app.include_router(status.router)

@@ -66,7 +66,8 @@ class Gate:
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = getattr(scope.get("route"), "path", "other")
+        # FastAPI's routes leave themselves in the scope; plain ones leave only their endpoint.
+        route = getattr(scope.get("route") or scope.get("endpoint"), "path", "other")
         self._metrics.timer(method, route, status).observe(seconds)
         if self._logged:
             fields = {

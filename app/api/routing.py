@@ -78,6 +78,7 @@ class Routes(list[Endpoint]):
 class Resource:
     """The ASGI application behind one path."""
 
+    path: str
     endpoints: dict[str, Endpoint]
     spaces: LiveSpaces
     single: Lane
@@ -85,6 +86,7 @@ class Resource:
     cache_control: bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers: Headers
         if scope["method"] == "POST":
             status, headers, body = 200, [], await self._post(Request(scope, receive))
         else:

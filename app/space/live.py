@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,13 @@ from app.errors import UserError
 from app.space.errors import Unavailable, UnknownSpace
 from app.space.space import Space
 from app.store.build import Build
-from app.store.folder import DataFolder
+from app.store.folder import REGISTRY, DataFolder
 from app.store.manifest import UnusableBuild
 
 log = logging.getLogger("metaembed")
 
 POLL_SECONDS = 0.5
+RETRY_SECONDS = 60
 
 
 class Snapshot(NamedTuple):
@@ -30,6 +32,8 @@ class Snapshot(NamedTuple):
             return space
         if fault := self.faults.get(name or self.default or ""):
             raise Unavailable(fault)
+        if self.registry_fault and not self.spaces:
+            raise Unavailable(self.registry_fault)
         if name:
             known = ", ".join(self.spaces) or "none"
             raise UnknownSpace(f"There is no space named {name!r}. The spaces are: {known}.")
@@ -40,24 +44,35 @@ class Snapshot(NamedTuple):
         return bool(self.spaces) and self.faults.keys() <= self.spaces.keys()
 
 
+class _Refusal(NamedTuple):
+    reason: str
+    files: object
+    until: float
+
+
 class LiveSpaces:
     def __init__(self, folder: DataFolder) -> None:
-        """A cold start checks sizes and counts only. `watch` does the hashing."""
+        """A cold start leaves the hashing of large files to `watch`."""
         self._folder = folder
-        self._refused: dict[Path, tuple[object, str]] = {}
+        self._refused: dict[Path, _Refusal] = {}
         self.now = Snapshot({}, None, {})
         self.refresh(verify=False)
 
     def watch(self, stop: threading.Event) -> None:
         self._verify_cold_start()
         while not stop.wait(POLL_SECONDS):
-            self.refresh()
+            try:
+                self.refresh()
+            except Exception:  # were this thread to end, the server would go stale in silence
+                log.exception("refresh failed")
 
     def refresh(self, *, verify: bool = True) -> None:
         try:
             registry = self._folder.registry()
         except (UserError, OSError) as error:
-            fault = error.strerror if isinstance(error, OSError) else str(error)
+            fault = str(error)
+            if isinstance(error, OSError):  # its text holds a path, and clients see the fault
+                fault = f"The data folder's {REGISTRY} cannot be read ({error.strerror})."
             if fault != self.now.registry_fault:
                 log.error("registry unreadable", extra={"reason": fault})
             self.now = self.now._replace(registry_fault=fault)
@@ -87,10 +102,11 @@ class LiveSpaces:
                 )
 
     def _open(self, folder: Path, verify: bool) -> Build:
-        # A refused build is hashed again only once its files change, as when a copy finishes.
-        state = _state(folder)
-        if (refusal := self._refused.get(folder)) and refusal[0] == state:
-            raise UnusableBuild(refusal[1])
+        # A refused build is tried again once its files change, as when a copy finishes, and now and
+        # then, since the fault may have been this process's: a lack of descriptors or memory.
+        state, refusal = _state(folder), self._refused.get(folder)
+        if refusal and refusal.files == state and time.monotonic() < refusal.until:
+            raise UnusableBuild(refusal.reason)
         try:
             return Build(folder, verify=verify)
         except UnusableBuild as error:
@@ -98,7 +114,7 @@ class LiveSpaces:
             raise
 
     def _refuse(self, folder: Path, state: object, error: UnusableBuild) -> None:
-        self._refused[folder] = state, str(error)
+        self._refused[folder] = _Refusal(str(error), state, time.monotonic() + RETRY_SECONDS)
         log.error("build refused", extra={"build": folder.name, "reason": str(error)})
 
 

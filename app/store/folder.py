@@ -15,10 +15,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from app.errors import UserError
 from app.store.build import Build
@@ -39,6 +39,12 @@ BuildId = Annotated[str, StringConstraints(pattern=f"^{_ID}$")]
 class History(BaseModel):
     current: BuildId
     builds: list[BuildId]  # oldest first
+
+    @model_validator(mode="after")
+    def _holds_current(self) -> Self:
+        if self.current not in self.builds:
+            raise ValueError("the current build is not among the builds")
+        return self
 
 
 class Registry(BaseModel):
@@ -145,7 +151,7 @@ class DataFolder:
             for pending in self.builds.glob("*.pending"):
                 if not re.fullmatch(_ID, pending.stem):
                     continue
-                # A held lock is a build in progress. Windows refuses to delete what is being served.
+                # A held lock is a build in progress. Windows cannot delete what is being served.
                 with suppress(Timeout, PermissionError):
                     with FileLock(pending, timeout=0, preserve_lock_file=True):
                         if pending.stem not in registry.builds():
@@ -168,6 +174,7 @@ class DataFolder:
 
     @contextmanager
     def _locked(self) -> Iterator[Registry]:
+        self.registry()  # so that another program's folder is refused before it is touched
         self.builds.mkdir(parents=True, exist_ok=True)
         with FileLock(self.builds / f".{REGISTRY}.lock", preserve_lock_file=True):
             yield self.registry()

@@ -1,11 +1,18 @@
 """Run the application under uvicorn."""
 
+import asyncio
+import logging
+import multiprocessing
 import os
+import signal
 import socket
 import tempfile
+import threading
 from contextlib import ExitStack
+from multiprocessing.process import BaseProcess
 
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api import logs
@@ -14,19 +21,27 @@ from app.settings import Settings
 
 _LONGEST_URL = 32_768  # past the stated limit, so the gate still gets to refuse it in its own words
 _LONGEST_HEAD = 1 << 22
+IDLE_SECONDS = 75  # longer than the usual proxy's, so that the proxy closes first
 
 
 class BoundedProtocol(HttpToolsProtocol):
-    """uvicorn on httptools would buffer a request's URL and headers without end."""
+    """uvicorn on httptools would buffer a request's URL and headers, and await them, forever."""
 
     _head: int | None = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._close_if_silent()
 
     def data_received(self, data: bytes) -> None:
         if self._head is not None:
             self._head += len(data)
             if self._head > _LONGEST_HEAD:
                 return self.send_400_response("The request's headers are too long.")
-        return super().data_received(data)
+        super().data_received(data)
+        if not self.cycle or self.cycle.response_complete:
+            self._close_if_silent()
+        return None
 
     def on_url(self, url: bytes) -> None:
         self.url = (self.url + url)[:_LONGEST_URL]
@@ -38,6 +53,11 @@ class BoundedProtocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._head = 0
         super().on_message_complete()
+
+    def _close_if_silent(self) -> None:
+        self.timeout_keep_alive_task = self.loop.call_later(
+            self.timeout_keep_alive, self.timeout_keep_alive_handler
+        )
 
 
 def serve(settings: Settings) -> None:
@@ -52,7 +72,7 @@ def serve(settings: Settings) -> None:
             counts = on_exit.enter_context(tempfile.TemporaryDirectory(prefix="metaembed-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
         uvicorn.run(
-            "app.api.factory:create_app",
+            f"{__name__}:worker",
             factory=True,
             host=settings.host,
             port=settings.port,
@@ -63,9 +83,26 @@ def serve(settings: Settings) -> None:
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=75,  # longer than the usual proxy's, so the proxy closes first
+            timeout_keep_alive=IDLE_SECONDS,
+            timeout_worker_healthcheck=30,  # on a busy machine, a slow start is not a hang
             timeout_graceful_shutdown=30,
         )
+
+
+def worker() -> ASGIApp:
+    """What each serving process runs."""
+    from app.api.factory import create_app  # only now, as it reads the environment set above
+
+    logging.captureWarnings(True)
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_stop_with, args=[supervisor], daemon=True).start()
+    return create_app()
+
+
+def _stop_with(supervisor: BaseProcess) -> None:
+    """The workers of a killed supervisor would keep the port from its successor."""
+    supervisor.join()
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _check_address(host: str, port: int) -> None:
@@ -74,5 +111,6 @@ def _check_address(host: str, port: int) -> None:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         raise UserError(
-            f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port."
+            f"Cannot listen on {host} port {port}: {error.strerror}. "
+            "Choose another --host or --port."
         ) from error

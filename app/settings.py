@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import UserError
@@ -18,14 +18,18 @@ def _prefix(value: str) -> str:
     return f"/{value.strip('/')}".rstrip("/")
 
 
+# No shell expands the `~` in a service's or a container's variables.
+Location = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="METAEMBED_", env_ignore_empty=True)
 
-    data: Path = platformdirs.user_data_path("metaembed")
-    cache: Path = platformdirs.user_cache_path("metaembed")
-    reference: Path = Path.home() / ".cache" / "metaembed-reference"
-    catalog: Path | None = None
-    host: str = "127.0.0.1"
+    data: Location = platformdirs.user_data_path("metaembed")
+    cache: Location = platformdirs.user_cache_path("metaembed")
+    reference: Location = Path.home() / ".cache" / "metaembed-reference"
+    catalog: Location | None = None
+    host: str = Field("127.0.0.1", min_length=1)  # an empty one would mean every interface
     port: int = Field(8000, ge=0, le=65535)
     workers: int = Field(1, ge=1)
     max_queue: int = Field(256, ge=1)

@@ -63,6 +63,7 @@ async def spaces(request: Request) -> Spaces:
     return Spaces(default=now.default, spaces=summaries)
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health", responses={503: {"model": Health, "description": "Not ready"}})
 async def health(request: Request, response: Response) -> Health:
     """200 while every space has a whole build to answer from. `faults` tells of refused builds."""

@@ -22,6 +22,7 @@ _SCORE_HEADINGS = {
 _SECTION_HEADINGS = {"section", "type", "category"}
 _SECTION = re.compile(r'\s*"?: +([^\t"]*[^\s",;])[\s",;]*')
 _PART_OF_SPEECH = re.compile(r".+-[nvj]")
+_FRACTION = re.compile(r"[.,]0*[1-9]")
 _FORMATS = "Put two terms and a score on each line, or the four terms of an analogy."
 
 
@@ -48,7 +49,7 @@ def _questions(table: Table, header: Row | None, columns: Sequence[int]) -> Iter
         while waiting and waiting[-1] <= row.line:
             section = titles[waiting.pop()]
         if row.line not in titles:
-            _require_width(table, row, len(header.cells) if header else 4)
+            _require_width(table, row, max(len(header.cells), table.width) if header else 4)
             words = _words(table, row, columns or range(4))
             yield Question(words, row.cell(named[0]) or None if named else section)
 
@@ -67,7 +68,8 @@ def _pairs(table: Table) -> list[Pair]:
     ]
     textual = [column for column in range(width) if column not in numeric]
     columns = columns or (textual[:2] if width > 3 and len(textual) > 1 else (0, 1))
-    score = _score_column(table, header, sample, [c for c in numeric if c > max(columns)])
+    named = [column for column in _under(header, _SCORE_HEADINGS) if column not in columns]
+    score = _score_column(table, header, sample, named or [c for c in numeric if c > max(columns)])
     pairs = []
     for row in _body(table, header):
         if header or width <= 3:  # single raters' columns may be of any number
@@ -78,12 +80,13 @@ def _pairs(table: Table) -> list[Pair]:
     return pairs
 
 
-def _score_column(table: Table, header: Row | None, sample: list[Row], numeric: list[int]) -> int:
-    candidates = _under(header, _SCORE_HEADINGS) or numeric
+def _score_column(
+    table: Table, header: Row | None, sample: list[Row], candidates: list[int]
+) -> int:
     if not candidates:
         raise table.error(sample[0], f"there is no score. {_FORMATS}")
     # As in the rare words: a mean, and then each rater's whole number.
-    fractional = [c for c in candidates if any(re.search("[.,]", r.cell(c)) for r in sample)]
+    fractional = [c for c in candidates if any(_FRACTION.search(r.cell(c)) for r in sample)]
     if len(candidates) == 1 or (not header and fractional == candidates[:1]):
         return candidates[0]
     choices = ", ".join(shown(header.cells[c]) if header else str(c + 1) for c in candidates)

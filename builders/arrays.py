@@ -30,6 +30,14 @@ def assemble(rows: int, part: Callable[[slice], Floats]) -> Floats:
     return matrix
 
 
+def cosines(matrix: Floats, these: Rows, those: Rows) -> Floats:
+    """Of pairs of unit rows."""
+    result = np.empty(len(these), np.float32)
+    for block in blocks(len(these)):
+        result[block] = np.vecdot(single(matrix[these[block]]), single(matrix[those[block]]))
+    return result
+
+
 def positions(terms: pl.Series, within: pl.Series) -> Rows:
     """Where each of `terms` stands in `within`, which has no repeats; or ABSENT."""
     numbered = within.to_frame("key").with_row_index("position")

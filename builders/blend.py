@@ -7,23 +7,22 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from app.arrays import Floats, Mask, blocks
+from app.arrays import Floats, Mask, Rows, blocks
 from app.errors import UserError
 from app.settings import Settings
 from app.store.manifest import Input
 from builders.arrays import ABSENT, assemble, positions
 from builders.catalog import Catalog
 from builders.graphs.network import Network, read_network
-from builders.methods import doubt
-from builders.methods.association import weighted
-from builders.methods.combine import Aligned, average, concatenate
-from builders.methods.ensemble import fuse, refine
-from builders.progress import step
+from builders.methods.combine import Aligned, average, concatenate, holder_bits
+from builders.methods.ensemble import ensemble
 from builders.recipe import Recipe
 from builders.sources.encoded import dictionary_terms, encode_definitions, encode_terms
 from builders.sources.load import load_file
 from builders.sources.source import Source
-from builders.terms import LANG, join_terms, spellings
+from builders.terms import join_terms, spellings
+
+_UNSHARED = "not in every source"
 
 
 @dataclass
@@ -83,23 +82,10 @@ def blend(recipe: Recipe, ingredients: Ingredients) -> Blend:
     ranked = any(source.ranked for source in ingredients.sources)
     sources = _align(recipe, ingredients.sources, terms)
     ingredients.sources = []
-    holders = sum((source.rows != ABSENT).astype(np.int64) << n for n, source in enumerate(sources))
+    holders = holder_bits(sources)
 
     if recipe.method == "ensemble":
-        # Keys that are not language have no inflections or names, and their order is no frequency.
-        is_language = recipe.terms != "verbatim"
-        options = recipe.ensemble.model_copy()
-        options.inflections &= recipe.terms == "forms"
-        options.anchor_names &= is_language
-        doubts = is_language and options.doubt and len(terms) > doubt.CERTAIN_RANK
-        doubts = doubts and options.dimensions > 2 * doubt.FREE_DIMENSIONS
-        with step("Fuse the sources"):
-            matrix = fuse(sources, options, doubt.FREE_DIMENSIONS * bool(doubts))
-        del sources
-        graph_weights = [graph.weight for graph in recipe.graphs]
-        refine(matrix, terms, weighted(network.edges, graph_weights, options.relations), options)
-        if doubts:
-            doubt.add_doubt(matrix, 1 - options.doubt * _rarity(terms, ranked))
+        matrix = ensemble(sources, terms, network.edges, recipe, ranked)
     else:
         combine = average if recipe.method == "average" else concatenate
         matrix = assemble(len(terms), partial(combine, sources))
@@ -114,45 +100,39 @@ def blend(recipe: Recipe, ingredients: Ingredients) -> Blend:
 
 
 def _align(recipe: Recipe, sources: Sequence[Source], terms: pl.DataFrame) -> list[Aligned]:
-    aligned = [
-        Aligned(source.matrix, positions(terms["uri"], source.terms["uri"]), entry.weight)
-        for source, entry in zip(sources, recipe.sources, strict=True)
-    ]
+    aligned = []
+    for source, entry in zip(sources, recipe.sources, strict=True):
+        rows = positions(terms["uri"], source.terms["uri"])
+        source.report.drop(_UNSHARED, len(source.terms) - int((rows != ABSENT).sum()))
+        if not entry.names:
+            source.report.drop("names", _leave_out(rows, terms["is_name"].to_numpy()))
+        aligned.append(Aligned(source.matrix, rows, entry.weight))
     unwanted = np.any([source.rows == ABSENT for source in aligned], axis=0)
     if unwanted.all():
         raise UserError("No term is in all of the sources. Raise their limits, or leave one out.")
     if recipe.vocabulary == "union":
-        unwanted &= recipe.ensemble.unshared == "in-graph"
-        unwanted &= terms["edges"].to_numpy() == 0
+        unwanted &= (recipe.ensemble.unshared == "in-graph") & (terms["edges"].to_numpy() == 0)
     for source, original in zip(aligned, sources, strict=True):
-        source.rows[unwanted] = ABSENT
-        if lost := len(original.terms) - int((source.rows != ABSENT).sum()):
-            original.report.dropped["not in every source"] = lost
+        original.report.drop(_UNSHARED, _leave_out(source.rows, unwanted))
     return aligned
 
 
-def _rarity(terms: pl.DataFrame, ranked: bool) -> Floats:
-    columns = terms.select(
-        ranks=pl.int_range(1, pl.len() + 1).over(LANG) if ranked else pl.lit(1),
-        edges="edges",
-        in_file="in_file",
-        covered=pl.col("in_file").any().over(LANG),
-    )
-    return doubt.rarity(*(column.to_numpy() for column in columns))
+def _leave_out(rows: Rows, unwanted: Mask) -> int:
+    count = int((rows[unwanted] != ABSENT).sum())
+    rows[unwanted] = ABSENT
+    return count
 
 
-def _account(network: Network, sources: Sequence[Input], holders: Floats, placed: Mask) -> None:
+def _account(network: Network, sources: Sequence[Input], holders: Rows, placed: Mask) -> None:
     """Count what ended up with no vector. A graph that adds no edge is an error."""
     if not placed.any():
         raise UserError("The sources cancel each other out. Concatenate them, or weigh them apart.")
     for number, report in enumerate(sources):
-        if cancelled := int((holders[~placed] >> number & 1).sum()):
-            report.dropped["cancelled out"] = cancelled
+        report.drop("cancelled out", int((holders[~placed] >> number & 1).sum()))
     for number, report in enumerate(network.reports):
         ends = network.edges.filter(pl.col("graph") == number).select("start", "end").to_numpy()
         used = int(placed[ends].all(axis=1).sum())
-        if used < len(ends):
-            report.dropped["no path to a source"] = len(ends) - used
+        report.drop("no path to a source", len(ends) - used)
         if not used:
             causes = ", ".join(f"{count:,} for {cause}" for cause, count in report.dropped.items())
             raise UserError(

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from app.terms import LANGUAGE, Policy
 from builders.graphs.read import Format
@@ -15,14 +22,23 @@ Share = Annotated[float, Field(ge=0, le=1)]
 MOST_SOURCES = 62  # the bits of a SQLite integer
 
 
+def _unescaped(path: str) -> str:
+    if any(character < " " for character in path):  # TOML reads "new\table" as having a tab
+        raise ValueError("a backslash was read as an escape; put a Windows path in single quotes")
+    return path
+
+
+Location = Annotated[str, AfterValidator(_unescaped)]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class SourceEntry(Section):
-    file: str | None = None
-    encoder: str | None = None
-    definitions: str | None = None
+    file: Location | None = None
+    encoder: Location | None = None
+    definitions: Location | None = None
     name: str | None = None
     licence: str | None = None
     weight: Weight = 1
@@ -31,6 +47,7 @@ class SourceEntry(Section):
     ranked: bool | None = None
     merge: Literal["zipf", "mean", "first"] = "zipf"
     columns: Literal["none", "l1", "l2"] = "none"
+    names: bool = True
     languages: list[Language] = []
     dictionaries: list[Language] = []
 
@@ -44,13 +61,14 @@ class SourceEntry(Section):
 
 
 class GraphEntry(Section):
-    file: str
+    file: Location
     format: Format | None = None
     name: str | None = None
     licence: str | None = None
     weight: Weight = 1
     lang: Language | None = None
     curated: bool | None = None
+    languages: list[Language] = []
 
 
 class Fringe(Section):
@@ -83,9 +101,9 @@ class Ensemble(Section):
     self_loops: bool = True
     damping: float = Field(2, ge=0)
     anchor_names: bool = True
-    inflections: bool = True
+    affixes: bool = True
     antonyms: Share = 0.6
-    doubt: float = Field(0.2, ge=0, le=0.5)
+    doubt: float = Field(0.2, ge=0, le=0.45)
     fringe: Fringe = Fringe()
 
 

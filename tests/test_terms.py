@@ -37,7 +37,30 @@ def test_spellings_of_one_term(name, spellings):
 
 @pytest.mark.parametrize(
     "name",
-    ["c", "c++", "c#", ".net", "vitamin_a", "1984", "-1", "3.14", "24/7", "$5", "dogs", "the", "to", "'s", ":)", "-", "_", "...", "🙂", "हिन्दी", "résumé", "\x85"],
+    [
+        "c",
+        "c++",
+        "c#",
+        ".net",
+        "vitamin_a",
+        "1984",
+        "-1",
+        "3.14",
+        "24/7",
+        "$5",
+        "dogs",
+        "the",
+        "to",
+        "'s",
+        ":)",
+        "-",
+        "_",
+        "...",
+        "🙂",
+        "हिन्दी",
+        "résumé",
+        "\x85",
+    ],
 )
 def test_forms_keep_what_has_meaning(name):
     assert form(name) == name

@@ -115,7 +115,7 @@ def best(scores: Floats, rows: Rows, k: int) -> Found:
 
 
 def _deepen(segment: Segment, rows: int, k: int) -> Depth:
-    """The measured depth is for ten results from a whole segment. More, or from fewer, lie wider."""
+    """Depth is measured for ten results from a whole segment. More, or from fewer, lie wider."""
     assert segment.depth
     more = max(k / 13, 1)  # ten, and the three terms that an analogy leaves out
     fewer = (segment.stop - segment.start) / rows

@@ -30,6 +30,10 @@ class Input(BaseModel):
     merged: int = 0
     dropped: dict[str, int] = {}
 
+    def drop(self, reason: str, count: int) -> None:
+        if count:
+            self.dropped[reason] = self.dropped.get(reason, 0) + count
+
 
 class Depth(BaseModel):
     """How far an approximate search goes, and the recall@10 that the build measured there."""

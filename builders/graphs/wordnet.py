@@ -37,6 +37,7 @@ _RELATIONS = {
     ";c": "HasContext",
 }
 _SYNTACTIC_MARKER = re.compile(r"\((a|p|ip)\)$")
+_PERSONS = "18"  # the number of the file noun.person
 _FIX = "Download WordNet again."
 
 
@@ -46,6 +47,7 @@ class Synset:
     senses: list[int]  # for each word, 1 where this is its most common meaning, then 2, ...
     pointers: list[list[str]]  # symbol, offset, part of speech, source and target word
     definition: str
+    is_person: bool
 
 
 Synsets = dict[tuple[str, str], Synset]  # by part of speech and offset
@@ -99,6 +101,8 @@ def _links(synset: Synset, synsets: Synsets) -> Iterator[tuple[int, str, Synset,
     for symbol, offset, pos, ends in synset.pointers:
         if relation := _RELATIONS.get(symbol):
             other = synsets["a" if pos == "s" else pos, offset]
+            if relation == "Antonym" and synset.is_person:
+                relation = "CounterpartOf"
             if ends == "0000":  # between the meanings, not two of their words
                 yield from ((i, relation, other, 0) for i in members)
             else:
@@ -122,7 +126,7 @@ def _index_entry(line: str) -> tuple[str, list[str]]:
 
 def _synset(offsets: Mapping[str, list[str]], line: str) -> tuple[str, Synset]:
     head, gloss = line.split(" |", 1)
-    offset, _, _, count, *rest = head.split()
+    offset, topic, _, count, *rest = head.split()
     end = 2 * int(count, 16)
     words = [_SYNTACTIC_MARKER.sub("", word) for word in rest[:end:2]]
     return offset, Synset(
@@ -130,6 +134,7 @@ def _synset(offsets: Mapping[str, list[str]], line: str) -> tuple[str, Synset]:
         [offsets[word.lower()].index(offset) + 1 for word in words],
         [rest[at : at + 4] for at in range(end + 1, end + 1 + 4 * int(rest[end]), 4)],
         gloss.partition('; "')[0].strip(),
+        topic == _PERSONS,
     )
 
 

@@ -12,8 +12,9 @@ Links = sparse.csr_array
 CURATED_WEIGHT = 10.0
 
 _relation = pl.col("relation").cast(pl.String)
-is_antonym = pl.col("relation") == "Antonym"
-is_negative = _relation.str.contains(r"^(Antonym$|DistinctFrom$|Not[A-Z]|(?i:not[ _-]))")
+is_negative = _relation.str.contains(
+    r"^(Antonym$|CounterpartOf$|DistinctFrom$|Not[A-Z]|(?i:not[ _-]))"
+)
 
 
 def scaled(edges: pl.DataFrame) -> pl.DataFrame:

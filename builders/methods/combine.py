@@ -25,6 +25,14 @@ class Aligned:
         return vectors
 
 
+def holder_bits(sources: Sequence[Aligned]) -> Rows:
+    """For each term, a number whose bit i is set if source i holds it."""
+    bits = np.zeros(len(sources[0].rows), np.int64)
+    for number, source in enumerate(sources):
+        bits[source.rows != ABSENT] |= 1 << number
+    return bits
+
+
 def concatenate(sources: Sequence[Aligned], terms: slice | Rows) -> Floats:
     return np.hstack([source.take(terms) for source in sources])
 

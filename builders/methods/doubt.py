@@ -7,26 +7,42 @@ cosines with well-known terms all shrink by one factor, so their order stays as 
 """
 
 import numpy as np
+import polars as pl
 
-from app.arrays import Floats, Mask, Rows, blocks, unit
+from app.arrays import Floats, blocks, unit
 from builders.arrays import single
+from builders.terms import LANG
 
 FREE_DIMENSIONS = 24
 CERTAIN_RANK = 10_000
 _RAREST_RANK = 300_000
-_CERTAIN_EDGES = 8
-_UNSEEN = 1.6
+_UNATTESTED = 2.0
 
 
-def rarity(ranks: Rows, edges: Rows, in_file: Mask, covered: Mask) -> Floats:
-    """From 0 for frequent terms to 1 for the rarest; more for those missing from the sources.
+def rarity(terms: pl.DataFrame) -> Floats:
+    """0 for frequent terms and 1 for the rarest words; up to 2 for those with less evidence still.
 
-    `covered` marks the terms of languages that the sources hold. In other languages the number
-    of edges is all that tells of frequency.
+    Beside the vocabulary's columns, this reads `neighbors`, a count, and the flags `ranked` and
+    `curated`.
     """
-    by_rank = np.log(ranks / CERTAIN_RANK) / np.log(_RAREST_RANK / CERTAIN_RANK)
-    by_edges = 1 - np.log(np.maximum(edges, 1)) / np.log(_CERTAIN_EDGES)
-    return np.select([in_file, covered], [by_rank.clip(0, 1), _UNSEEN], by_edges.clip(0, 1))
+    rank = pl.int_range(1, pl.len() + 1).over(LANG)
+    by_rank = ((rank / CERTAIN_RANK).log(_RAREST_RANK / CERTAIN_RANK)).clip(0, 1) * pl.col("ranked")
+    # A word that no graph knows is most often a misspelling, or foreign.
+    is_word = (pl.col("neighbors") > 0) | pl.col("is_name")
+    links = pl.col("neighbors").clip(1).log(8)
+    return (
+        terms.select(
+            pl.when("curated")
+            .then(0)
+            .when("in_file")
+            .then(by_rank * pl.when(is_word).then(1).otherwise(_UNATTESTED))
+            .when(pl.col("in_file").any().over(LANG))  # the sources know its language, but not it
+            .then((3 - links).clip(1, _UNATTESTED))
+            .otherwise((1 - links).clip(0, 1) / 2)
+        )
+        .to_series()
+        .to_numpy()
+    )
 
 
 def add_doubt(matrix: Floats, certainty: Floats) -> None:

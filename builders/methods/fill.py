@@ -7,8 +7,7 @@ import faiss
 import numpy as np
 
 from app.arrays import Floats, Mask, Rows, unit
-from builders.arrays import ABSENT
-from builders.methods.combine import Aligned, concatenate
+from builders.methods.combine import Aligned, concatenate, holder_bits
 
 SHARED_TERMS = 50_000
 NEIGHBORS = 5
@@ -42,12 +41,9 @@ def linear(known: Floats, unknown: Floats) -> Estimator:
 
 def filled(sources: Sequence[Aligned], fit: Fit) -> Callable[[slice | Rows], Floats]:
     """Like `concatenate`, with each gap estimated from the sources that do hold the term."""
-    held = np.stack([source.rows != ABSENT for source in sources], axis=1)
-    patterns = np.zeros(len(held), np.int64)
-    for number in range(len(sources)):
-        patterns |= held[:, number].astype(np.int64) << number
+    patterns, everyone = holder_bits(sources), 2 ** len(sources) - 1
     owner = np.repeat(np.arange(len(sources)), [source.matrix.shape[1] for source in sources])
-    shared = concatenate(sources, np.flatnonzero(held.all(axis=1))[:SHARED_TERMS])
+    shared = concatenate(sources, np.flatnonzero(patterns == everyone)[:SHARED_TERMS])
 
     @cache
     def estimator(pattern: int) -> tuple[Mask, Estimator]:
@@ -56,7 +52,7 @@ def filled(sources: Sequence[Aligned], fit: Fit) -> Callable[[slice | Rows], Flo
 
     def take(terms: slice | Rows) -> Floats:
         vectors = concatenate(sources, terms)
-        for pattern in set(np.unique(patterns[terms]).tolist()) - {0, 2 ** len(sources) - 1}:
+        for pattern in set(np.unique(patterns[terms]).tolist()) - {0, everyone}:
             known, estimate = estimator(pattern)
             rows = patterns[terms] == pattern
             alike = vectors[rows]

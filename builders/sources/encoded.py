@@ -26,6 +26,7 @@ _SENSES = 3  # of each part of speech
 def encode_terms(entry: SourceEntry, terms: pl.DataFrame, cache: Path) -> Source:
     """The files' most frequent terms, and the well-connected terms of other `languages`."""
     in_files = terms.filter("in_file").head(entry.limit or len(terms))
+    in_files = in_files.filter(entry.names | ~pl.col("is_name"))
     others = terms.filter(
         ~pl.col("in_file"),
         (LANG.is_in(entry.languages) & pl.col("connected"))

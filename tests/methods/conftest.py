@@ -13,7 +13,7 @@ BARE = {
     "relations": {},
     "damping": 0,
     "anchor_names": False,
-    "inflections": False,
+    "affixes": False,
     "antonyms": 0,
     "doubt": 0,
 }

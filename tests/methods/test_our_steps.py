@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.methods import plain
-from tests.methods.plain import assert_same_cosines, assert_same_vectors, unit, units
+from tests.methods.plain import assert_same_cosines, assert_same_vectors, unit, units, uri
 from tests.support import all_vectors, random_vectors
 
 WORDS = units(random_vectors(["hot", "cold", "warm", "tea", "walk", "talk"], 6))
@@ -58,7 +58,7 @@ def test_antonyms_are_pushed_apart_by_how_close_they_lie(ensemble, edge_list):
 
 def test_inflections_follow_their_lemmas_and_keep_their_ending(ensemble, edge_list):
     words = WORDS | units(random_vectors(["walked", "talked"], 6, seed=1))
-    space = ensemble(words, graphs=[edge_list([("walk", "tea", 1)])], inflections=True)
+    space = ensemble(words, graphs=[edge_list([("walk", "tea", 1)])], affixes=True)
     expected = plain.retrofit(
         words, [("walk", "tea", 1), ("walked", "walk", 1), ("talked", "talk", 1)], 5
     )
@@ -77,16 +77,48 @@ def test_a_name_is_anchored_unless_the_user_links_it(ensemble, edge_list, curate
     assert_same_vectors(all_vectors(space), expected)
 
 
-def test_doubt_shrinks_the_cosines_of_rare_terms_and_no_others(ensemble, edge_list):
-    words = units(random_vectors(numbered(12_000), 4))
-    first, frequent, rare = (numbered(12_000)[rank - 1] for rank in (1, 9_000, 12_000))
-    actual = all_vectors(ensemble(words, graphs=[edge_list([(first, "copy", 1)])], doubt=0.2))
-    certainties = {frequent: 1, rare: 1 - 0.2 * np.log(1.2) / np.log(30), "copy": 1 - 0.2 * 1.6}
-    for term, certainty in certainties.items():
-        cosine = words[first] @ words.get(term, words[first])
-        assert actual[f"/c/en/{first}"] @ actual[f"/c/en/{term}"] == pytest.approx(
-            certainty * cosine, abs=1e-5
-        )
+def test_doubt_shrinks_cosines_by_how_little_is_known_of_a_term(ensemble, edge_list):
+    terms = numbered(12_000)
+    words = units(random_vectors(terms, 4))
+    first, frequent, glossed, linked, stray = terms[0], terms[9_000], *terms[-3:]
+    graphs = [
+        edge_list([(linked, terms[1], 1), (first, "copy", 1), (first, "/c/de/kopie", 1)]),
+        edge_list([(glossed, terms[2], 1), (first, "jargon", 1)], "glossary.csv", curated=True),
+    ]
+    before = all_vectors(ensemble(words, graphs=graphs))
+    after = all_vectors(ensemble(words, graphs=graphs, doubt=0.2))
+    rare = np.log(1.2) / np.log(30)
+    rarities = {frequent: 0, glossed: 0, "jargon": 0, linked: rare, stray: 2 * rare, "copy": 2}
+    for term, rarity in (rarities | {"/c/de/kopie": 0.5}).items():
+        cosines = [space[uri(first)] @ space[uri(term)] for space in (before, after)]
+        assert cosines[1] == pytest.approx((1 - 0.2 * rarity) * cosines[0], abs=1e-4), term
+
+
+def test_a_derivation_is_linked_only_if_its_stem_is_related(ensemble):
+    words = units(
+        {"quick": [1, 0, 0], "quickly": [1, 1, 0], "ear": [0, 0, 1], "early": [0, 1, 0.1]}
+    )
+    expected = plain.retrofit(words, [("quickly", "quick", 1)], 5)
+    expected["quickly"] += 0.7 * (words["quickly"] - words["quick"])
+    assert_same_vectors(all_vectors(ensemble(words, affixes=True)), expected)
+
+
+def test_a_negation_gains_its_prefix_but_no_link(ensemble):
+    words = units({"kind": [1, 0], "unkind": [1, 1]})
+    expected = words | {"unkind": words["unkind"] + 0.7 * (words["unkind"] - words["kind"])}
+    assert_same_vectors(all_vectors(ensemble(words, affixes=True)), expected)
+
+
+def test_counterparts_are_not_pushed_apart(ensemble, edge_list):
+    words = units({"king": [1, 0.2], "queen": [1, -0.2]})
+    graph = edge_list([("king", "queen", 1, "Antonym"), ("queen", "king", 1, "CounterpartOf")])
+    assert_same_vectors(all_vectors(ensemble(words, graphs=[graph], antonyms=0.6)), words)
+
+
+def test_a_source_can_stay_silent_on_names(ensemble):
+    cased, other = {"Paris": [1, 0], "city": [0, 1]}, {"paris": [1], "city": [1]}
+    space = ensemble(cased, (other, {"names": False}))
+    assert_same_vectors(all_vectors(space), {"paris": [1, 0, 0], "city": [0, 1, 1]})
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

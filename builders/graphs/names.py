@@ -1,0 +1,61 @@
+"""Numbers for the terms of very large graphs.
+
+ConceptNet names twenty million terms, most of them once. Edges hold 64-bit hashes of their ends,
+and the text waits, compressed, until the fringe filter has chosen the few that matter.
+"""
+
+from io import BytesIO
+
+import numpy as np
+import polars as pl
+
+from app.arrays import Mask, Rows
+
+
+def ids_of(terms: pl.DataFrame) -> Rows:
+    return terms["uri"].hash().to_numpy()
+
+
+class Names:
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
+
+    def add(self, uris: pl.Series) -> pl.Series:
+        """The id of each term. A null stays null."""
+        table = uris.to_frame("uri")
+        table.drop_nulls().write_ipc(packed := BytesIO(), compression="zstd")
+        self._packed.append(packed.getvalue())
+        return table.select(pl.when(pl.col("uri").is_not_null()).then(pl.col("uri").hash()))["uri"]
+
+    def find(self, ids: "Tally", *conditions: pl.Expr) -> pl.DataFrame:
+        """The terms with these ids that meet the conditions, as a column `uri`."""
+        tables = (pl.read_ipc(packed).filter(True, *conditions) for packed in self._packed)
+        # Through Python's strings, since a filtered column would keep all of its batch's text.
+        found = (table["uri"].filter(ids.holds(ids_of(table))).to_list() for table in tables)
+        return pl.concat(pl.Series("uri", uris, pl.String) for uris in found).unique().to_frame()
+
+
+class Tally:
+    """How often each id is mentioned."""
+
+    def __init__(self, *mentions: Rows | pl.Series) -> None:
+        self._sorted = np.concatenate(mentions)
+        self._sorted.sort()
+
+    @classmethod
+    def of_ends(cls, edges: pl.DataFrame) -> "Tally":
+        return cls(edges["start"], edges["end"])
+
+    def count(self, ids: Rows | pl.Series) -> Rows:
+        order = np.argsort(ids := np.asarray(ids))  # searches in order stay within the cache
+        counts = np.empty(len(ids), np.int32)
+        ids = ids[order]
+        counts[order] = self._sorted.searchsorted(ids, "right") - self._sorted.searchsorted(ids)
+        return counts
+
+    def holds(self, ids: Rows | pl.Series) -> Mask:
+        return self.count(ids) > 0
+
+    def at_least(self, times: int) -> Rows:
+        later = self._sorted[times - 1 :]
+        return later[later == self._sorted[: len(later)]]

@@ -1,0 +1,53 @@
+"""The sources as one matrix (Speer and Chin, section 3.5): fill the gaps, concatenate, reduce."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from app.arrays import Floats, Rows, blocks, unit
+from builders.arrays import ABSENT, assemble, single
+from builders.methods import fill
+from builders.methods.combine import Aligned, concatenate
+from builders.methods.svd import WHITENING_TERMS, svd, whitening
+from builders.recipe import Ensemble
+
+
+def fuse(sources: Sequence[Aligned], options: Ensemble, free_dimensions: int = 0) -> Floats:
+    """A unit vector for each term that a source holds, and zeros for the other terms."""
+    is_held = np.any([source.rows != ABSENT for source in sources], axis=0)
+    if options.whiten:
+        for source in sources:
+            _whiten(source)
+    joined: Callable[[slice | Rows], Floats] = partial(concatenate, sources)
+    if options.fill != "none" and len(sources) > 1:
+        joined = fill.filled(
+            sources, fill.linear if options.fill == "linear" else fill.locally_linear
+        )
+
+    dimensions = options.dimensions - free_dimensions
+    if not options.svd:
+        project = unit
+    elif options.whiten:
+        project = whitening(unit(joined(np.flatnonzero(is_held)[:WHITENING_TERMS])), dimensions)
+    else:  # the paper's SVD reads every row, and gaps are too dear to fill twice
+        joined = Aligned(assemble(len(is_held), joined), np.arange(len(is_held))).take
+        project = svd((unit(joined(terms)) for terms in blocks(len(is_held))), dimensions)
+
+    def part(terms: slice) -> Floats:
+        rows = np.flatnonzero(is_held[terms])
+        projected = project(unit(joined(rows + terms.start)))
+        vectors = np.zeros((len(is_held[terms]), projected.shape[1] + free_dimensions), np.float32)
+        vectors[rows, : projected.shape[1]] = projected
+        return vectors
+
+    return assemble(len(is_held), part)
+
+
+def _whiten(source: Aligned) -> None:
+    frequent = source.rows[source.rows != ABSENT][:WHITENING_TERMS]
+    transform = whitening(single(source.matrix[frequent]))
+    for block in blocks(len(source.matrix)):
+        white = transform(single(source.matrix[block]))
+        source.matrix[block, : white.shape[1]] = white
+    source.matrix = source.matrix[:, : white.shape[1]]

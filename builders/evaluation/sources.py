@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
+from pydantic import ValidationError
 
 from app.errors import UserError
 from app.settings import Settings
@@ -28,15 +29,13 @@ NO_SPELLINGS = pl.lit(None, pl.String).alias("spellings")
 
 def load_sources(space: Space, settings: Settings) -> list[Source]:
     """As the builder had them before it combined them: standardized, merged and normalized."""
-    recipe, records = Recipe.model_validate(space.manifest.recipe), space.manifest.sources
-    if not any(entry.encoder for entry in recipe.sources):
-        recipe.graphs = []  # they matter here only for the terms that they give an encoder
     try:
+        recipe = _recipe_of(space.manifest)
         _check_unchanged(recipe, space.manifest, Catalog(settings))
         sources = gather(recipe, settings).sources
     except UserError as error:
         raise UserError(f"The sources of {space.name} cannot be loaded. {error}") from error
-    for source, record in zip(sources, records, strict=True):
+    for source, record in zip(sources, space.manifest.sources, strict=True):
         source.report.name = record.name
     return sources
 
@@ -58,6 +57,18 @@ def temporary_space(name: str, result: Blend, recipe: Recipe) -> Iterator[Space]
         data = DataFolder(Path(folder))
         publish(result, recipe, "", data, "temporary")
         yield Space(name, Build(data.current("temporary")))
+
+
+def _recipe_of(manifest: Manifest) -> Recipe:
+    try:
+        recipe = Recipe.model_validate(manifest.recipe)
+    except ValidationError as error:
+        raise UserError(
+            f"Its recipe, from release {manifest.release}, is not valid in this one. Build it again."
+        ) from error
+    if not any(entry.encoder for entry in recipe.sources):
+        recipe.graphs = []  # they matter here only for the terms that they give an encoder
+    return recipe
 
 
 def _check_unchanged(recipe: Recipe, manifest: Manifest, catalog: Catalog) -> None:

@@ -10,15 +10,15 @@ from rich.text import Text
 from builders.evaluation.results import Evaluation, is_best
 from builders.evaluation.scores import MEASURES, Score
 
-_LABELS_WIDTH, _CELL_WIDTH = 55, 31
+_LABEL_WIDTH, _CELL_WIDTH = 48, 30  # on one line each
 
 
 def print_table(evaluation: Evaluation) -> None:
+    is_piped = not sys.stdout.isatty()  # a file or a pipe has no width to fold the table to
+    console = Console(width=10_000 if is_piped else None, highlight=False)
+    gap = " " if console.width >= _LABEL_WIDTH + _CELL_WIDTH * len(evaluation.spaces) else "\n"
     table = Table(
         Column("Benchmark", overflow="fold"),
-        "Lang",
-        "Measure",
-        Column("Items", justify="right"),
         box=box.SIMPLE_HEAD,
         show_edge=False,
         pad_edge=False,
@@ -29,23 +29,21 @@ def print_table(evaluation: Evaluation) -> None:
         table.add_column(
             Text.assemble(space.name, (origin, "dim")), overflow="fold", justify="right"
         )
-    is_piped = not sys.stdout.isatty()  # a file or a pipe has no width to fold the table to
-    console = Console(width=10_000 if is_piped else None, highlight=False)
-    is_narrow = console.width < _LABELS_WIDTH + _CELL_WIDTH * len(evaluation.spaces)
     for row in evaluation.rows():
-        first = row[0]
-        labels = [first.benchmark, ",".join(first.languages), MEASURES[first.measure]]
-        labels = [f"  {first.section}", "", ""] if first.section else labels
-        cells = (_cell(score, is_best(score, row), is_narrow) for score in row)
-        table.add_row(*map(Text, labels), f"{first.items:,}", *cells)
+        table.add_row(_label(row[0], gap), *(_cell(one, is_best(one, row), gap) for one in row))
     console.print(table)
     console.print(f"Score, coverage and (95% interval), with lookup={evaluation.lookup}.")
 
 
-def _cell(score: Score, leads: bool, is_narrow: bool) -> Text:
+def _label(score: Score, gap: str) -> Text:
+    if score.section:
+        return Text.assemble(f"  {score.section}", (f" {score.items:,}", "dim"))
+    facts = f"{MEASURES[score.measure]} {','.join(score.languages)} {score.items:,}"
+    return Text.assemble((score.benchmark, "bold"), gap, (facts, "dim"))
+
+
+def _cell(score: Score, leads: bool, gap: str) -> Text:
     value = "undefined" if score.value is None else f"{score.value:.3f}"
-    text = Text.assemble((value, "bold green" if leads else ""), (f" {score.coverage:6.1%}", "dim"))
-    if score.low is not None:
-        text.append("\n" if is_narrow else " ")
-        text.append(f"({score.low:.3f}, {score.high:.3f})", "dim")
-    return text
+    interval = "" if score.low is None else f"{gap}({score.low:.3f},{score.high:.3f})"
+    details = f" {score.coverage:6.1%}{interval}"
+    return Text.assemble((value, "bold green" if leads else ""), (details, "dim"))

@@ -68,7 +68,7 @@ def test_the_table_and_the_report_show_scores_and_leave_text_as_text(joined, pai
     flags = ["--benchmark", pairs, "--benchmark", questions, "--report", report]
     table = run("evaluate", "joined", "whole", *flags, data=data).stdout
     value = f"{rho(random_vectors(WORDS, seed=2)):.3f}"
-    assert re.search(rf"\[bold]pairs.csv +en +Spearman +30 .*\) +{value} 100.0% \(", table)
+    assert re.search(rf"\[bold]pairs.csv Spearman en 30 .*\) +{value} 100.0% \(", table)
     assert all(text in table for text in ("<i>[blue]part", "CosAdd", "3CosMul", "lookup=guess"))
 
     page = report.read_text(encoding="utf-8")
@@ -93,6 +93,12 @@ def test_lost_sources_stop_their_scoring_but_not_the_report(joined, read, tmp_pa
         evaluate(*arguments, score_sources=True)
     write_report(evaluate(*arguments, compare_sources=True), tmp_path / "report.html")
     assert cause in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_recipe_of_another_release_is_named_as_the_cause(joined):
+    joined.manifest.recipe["retired_key"] = True
+    with pytest.raises(UserError, match="is not valid in this one"):
+        evaluate([joined], [], "exact", Settings(), score_sources=True)
 
 
 def test_a_report_needs_its_suffix_and_its_folder(tmp_path):

@@ -64,7 +64,7 @@ def _recipe_of(manifest: Manifest) -> Recipe:
         recipe = Recipe.model_validate(manifest.recipe)
     except ValidationError as error:
         raise UserError(
-            f"Its recipe, from release {manifest.release}, is not valid in this one. Build it again."
+            f"Its recipe, from release {manifest.release}, is invalid in this one. Build it again."
         ) from error
     if not any(entry.encoder for entry in recipe.sources):
         recipe.graphs = []  # they matter here only for the terms that they give an encoder

@@ -97,7 +97,7 @@ def test_lost_sources_stop_their_scoring_but_not_the_report(joined, read, tmp_pa
 
 def test_a_recipe_of_another_release_is_named_as_the_cause(joined):
     joined.manifest.recipe["retired_key"] = True
-    with pytest.raises(UserError, match="is not valid in this one"):
+    with pytest.raises(UserError, match="is invalid in this one"):
         evaluate([joined], [], "exact", Settings(), score_sources=True)
 
 

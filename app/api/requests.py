@@ -193,11 +193,11 @@ class MatrixQuery(WithLookup):
 
 class OddOneOutQuery(WithLookup):
     model_config = example(terms=["breakfast", "cereal", "lunch", "dinner"])
-    terms: Texts = Field(min_length=3)
+    terms: list[Text] = Field(min_length=3, max_length=limits.TERMS_IN_LIST)
 
 
 class CompletionQuery(InLanguage):
-    prefix: str = Field(max_length=LONGEST_TERM, examples=["ice c"])
+    prefix: str = Field(max_length=LONGEST_TERM, examples=["cof"])
     k: int = Field(10, ge=1, le=limits.K, description="How many results.")
     fringe: bool = Field(False, description="Include terms known only from a few graph edges.")
 

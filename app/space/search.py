@@ -21,6 +21,8 @@ from app.terms.lemmas import lemma
 AnalogyMethod = Literal["cosadd", "cosmul"]
 
 _COSMUL_EPSILON = 1e-6  # gensim's
+# In logarithms 3CosMul is nearly this weighted sum: near an answer it is steepest in the far term.
+_COSMUL_SLOPE = (-1.5, 1, 1)
 _COSMUL_CANDIDATES = 200
 _USUALLY_LEFT_OUT = 16
 _PROBES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each probe
@@ -75,8 +77,9 @@ def near_vector(space: Space, vector: Floats, lang: str | None) -> Probe:
 
 def analogy(space: Space, terms: Sequence[Resolved], method: AnalogyMethod = "cosadd") -> Probe:
     """a is to b as c is to what? The answer is in the language of c."""
-    vector = near_sum(space, terms, (-1, 1, 1)).vector
-    return Probe(terms[2].term.lang, terms, vector, multiplied=method == "cosmul")
+    multiplied = method == "cosmul"
+    vector = near_sum(space, terms, _COSMUL_SLOPE if multiplied else (-1, 1, 1)).vector
+    return Probe(terms[2].term.lang, terms, vector, multiplied)
 
 
 def search(space: Space, probes: Sequence[Probe], scope: Scope) -> list[list[Hit]]:
@@ -156,7 +159,7 @@ def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range, scope: Sco
     queries = _directions(space, probes)
     if not multiplied:
         return index.search(queries, k, pool, exact=scope.exact)
-    # In logarithms 3CosMul is nearly CosAdd, so CosAdd's best hold its best.
+    # An index ranks by sums alone, so it proposes the best by the slope, to be scored in full.
     rows = index.search(queries, min(max(_COSMUL_CANDIDATES, 2 * k), len(pool)), pool).rows
     scores = [_scorer(space, [probe])(index.vectors(rows[i])) for i, probe in enumerate(probes)]
     return best(np.vstack(scores), rows, k)

@@ -1,6 +1,7 @@
 """ConceptNet's vector routes, so that its clients need only a new base URL."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NotRequired
 from urllib.parse import urlencode
@@ -62,12 +63,14 @@ class UriQuery(InSpace):
 @routes.get("/related/{uri:path}")
 def related(space: Space, query: RelatedQuery, uri: str) -> Related:
     """Terms related to `c/en/tea` or to `list/en/tea,milk@0.5`, the query included."""
+    weights: dict[str, float] = defaultdict(float)
     if listed := _LIST.fullmatch(uri):
         parts = [weighted(part) for part in listed[2].split(",") if part]
         limits.within(len(parts), limits.TERMS_IN_SUM, "terms")
-        weights = {f"/c/{listed[1]}/{part['term']}": part["weight"] for part in parts}
+        for part in parts:
+            weights[f"/c/{listed[1]}/{part['term']}"] += part["weight"]
     elif _NODE.fullmatch(uri):
-        weights = {f"/{uri}": 1.0}
+        weights[f"/{uri}"] = 1
     else:
         raise BadQuery("Ask for /related/c/LANGUAGE/TERM or /related/list/LANGUAGE/TERM,TERM.")
     terms, unknown = _known(space, list(weights), query)

@@ -112,8 +112,8 @@ def _align(recipe: Recipe, sources: Sequence[Source], terms: pl.DataFrame) -> li
         raise UserError("No term is in all of the sources. Raise their limits, or leave one out.")
     if recipe.vocabulary == "union":
         unwanted &= (recipe.ensemble.unshared == "in-graph") & (terms["edges"].to_numpy() == 0)
-    for source, original in zip(aligned, sources, strict=True):
-        original.report.drop(_UNSHARED, _leave_out(source.rows, unwanted))
+    for lined_up, source in zip(aligned, sources, strict=True):
+        source.report.drop(_UNSHARED, _leave_out(lined_up.rows, unwanted))
     return aligned
 
 

@@ -16,17 +16,12 @@ _CAPITALS_OF_A_NAME = 0.75
 
 def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
     """Columns: uri, in_file, shared, is_name."""
-    everything = pl.concat([source.terms.drop("spellings") for source in sources], rechunk=False)
     # A source in lower case says nothing of names.
-    is_cased = [
-        source.terms["capitals"].sum() > 0.01 * source.terms["frequency"].sum()
-        for source in sources
-    ]
-    cased = pl.concat(
-        [source.terms["frequency"] * c for source, c in zip(sources, is_cased, strict=True)]
-    )
+    frequency = pl.col("frequency")
+    cased = (frequency * (pl.col("capitals").sum() > 0.01 * frequency.sum())).alias("cased")
+    tables = (source.terms.drop("spellings").with_columns(cased) for source in sources)
     terms = (
-        everything.with_columns(cased=cased)
+        pl.concat(tables, rechunk=False)
         .group_by("uri", maintain_order=True)
         .agg(pl.col("frequency", "capitals", "cased").sum(), shared=pl.len() == len(sources))
     )

@@ -25,7 +25,6 @@ _COSMUL_EPSILON = 1e-6  # gensim's
 _COSMUL_SLOPE = (-1.5, 1, 1)
 _COSMUL_CANDIDATES = 200
 _USUALLY_LEFT_OUT = 16
-_PROBES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each probe
 
 
 class Probe(NamedTuple):
@@ -153,9 +152,8 @@ def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range, scope: Sco
     index, multiplied = space.build.index, probes[0].multiplied
     if not k:
         return Found(np.empty((len(probes), 0)), np.empty((len(probes), 0), np.int64))
-    by_product = multiplied or len(probes) >= _PROBES_WORTH_A_PRODUCT
-    if by_product and (scope.exact or index.is_exact(pool)):
-        return index.scan(_scorer(space, probes), len(probes), k, np.arange(pool.start, pool.stop))
+    if multiplied and (scope.exact or index.is_exact(pool)):
+        return index.scan(_scorer(space, probes), len(probes), k, pool)
     queries = _directions(space, probes)
     if not multiplied:
         return index.search(queries, k, pool, exact=scope.exact)

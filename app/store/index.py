@@ -21,6 +21,7 @@ MISSING = -1  # the row with which FAISS pads a short result
 # Below this many rows a full scan costs about what an approximate search does.
 _NARROW = 8_000
 _QUERIES_AT_ONCE = 256
+_QUERIES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each query
 
 
 class Found(NamedTuple):
@@ -46,7 +47,7 @@ class Index:
     def search(self, queries: Floats, k: int, within: range, *, exact: bool = False) -> Found:
         """The `k` rows of `within` that have the largest dot product with each query."""
         parts = [
-            self.approximate(compressed, queries, k, rows, _deepen(segment, len(rows), k))
+            self._approximate(compressed, queries, k, rows, _deepen(segment, len(rows), k))
             if compressed and not exact
             else self._exact(queries, k, rows)
             for segment, compressed, rows in self._parts(within)
@@ -55,16 +56,17 @@ class Index:
             return parts[0]
         return best(np.hstack([p.scores for p in parts]), np.hstack([p.rows for p in parts]), k)
 
-    def scan(self, score: Callable[[Floats], Floats], queries: int, k: int, rows: Rows) -> Found:
-        """The best `k` of `rows` by any measure. `score` gives one line for each query."""
-        heap = faiss.ResultHeap(queries, k, keep_max=True)
-        for block in blocks(len(rows), 1024):
-            scores = score(self.vectors(rows[block]))
-            heap.add_result_subset(np.arange(queries), scores, rows[block].astype(np.int64))
+    def scan(self, score: Callable[[Floats], Floats], queries: int, k: int, within: range) -> Found:
+        """The best `k` rows by any measure. `score` gives one line for each query."""
+        heap, lines = faiss.ResultHeap(queries, k, keep_max=True), np.arange(queries)
+        for block in blocks(len(within), 1024):
+            rows = within[block]
+            scores = score(self._full.reconstruct_n(rows.start, len(rows)))
+            heap.add_result_subset(lines, scores, np.arange(rows.start, rows.stop))
         heap.finalize()
         return Found(heap.D, heap.I)
 
-    def approximate(
+    def _approximate(
         self, compressed: Any, queries: Floats, k: int, within: range, depth: Depth
     ) -> Found:
         selector = faiss.IDSelectorRange(within.start, within.stop)
@@ -95,6 +97,8 @@ class Index:
         return scores
 
     def _exact(self, queries: Floats, k: int, within: range) -> Found:
+        if len(queries) >= _QUERIES_WORTH_A_PRODUCT:
+            return self.scan(lambda vectors: queries @ vectors.T, len(queries), k, within)
         selector = faiss.IDSelectorRange(within.start, within.stop)
         return Found(*self._full.search(queries, k, params=faiss.SearchParameters(sel=selector)))
 

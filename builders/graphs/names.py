@@ -58,4 +58,4 @@ class Tally:
 
     def at_least(self, times: int) -> Rows:
         later = self._sorted[times - 1 :]
-        return later[later == self._sorted[: len(later)]]
+        return later.compress(later == self._sorted[: len(later)])

@@ -62,7 +62,7 @@ def _read(
     def uri(text: str) -> str | None:
         term = standardize(text, lang, recipe.terms)
         is_wanted = not entry.languages or term.lang in entry.languages
-        return term.uri if is_wanted and term.name and is_term(term.name) else None
+        return term.uri if is_wanted and term.name and is_term(term.uri) else None
 
     tables, report = [], Input(name=located.name, read=0)
     for batch in graph.batches:

@@ -1,13 +1,12 @@
-"""English word forms: linked to their stems, yet kept apart from them by what the affix means.
+"""English word forms: linked to their lemmas, yet kept apart from them by what the affix means.
 
-A link lends a rare form what the graphs know of its stem. It also erodes the difference between
+A link lends a rare inflection what the graphs know of its lemma. It also erodes the difference between
 the two, which is what analogies such as walk : walked are made of. So the mean difference that each
 affix makes is measured before retrofitting, and put back after it.
 
-Each table here has the columns `start` (the form's row), `end` (its stem's) and `affix`.
+Each table here has the columns `start` (the form's row), `end` (its stem's), `affix` and
+`inflected`.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
@@ -16,8 +15,8 @@ from app.arrays import Floats, blocks, unit
 from app.terms.lemmas import lemma
 from builders.arrays import ABSENT, cosines, positions, single
 
-_NEGATIONS = ["un-", "in-", "im-", "il-", "ir-", "dis-", "non-", "-less"]
-_DERIVATIONS = ["-ly", "-ness", "-ment", "-ion", "-ity", "-ful", "-able", "-ism", "-ist", "-ize", "-er", "-ive", "-al"]
+# Derivations that mean the same on every stem. They keep their difference, and need no link.
+_PREFIXES, _SUFFIXES = ("un", "in", "im", "il", "ir", "dis", "non"), ("ly", "less")
 _CONSIDERED = 500_000  # of the most frequent terms
 _IRREGULAR = 30_000  # past these, only a regular ending is worth a look in the dictionary
 _RELATED = 0.35  # the cosine that tells quick-ly from ear-ly
@@ -32,11 +31,8 @@ def find_forms(terms: pl.DataFrame, matrix: Floats) -> pl.DataFrame:
     return pl.concat([inflections, _derivations(terms, matrix, inflections)])
 
 
-def as_edges(forms: pl.DataFrame, relations: Mapping[str, float]) -> pl.DataFrame:
-    """A negation is not linked to its stem."""
-    form_of, derived_from = relations.get("FormOf", 1), relations.get("DerivedFrom", 1)
-    weight = pl.when(pl.col("affix").str.contains("-")).then(derived_from).otherwise(form_of)
-    return forms.filter(~pl.col("affix").is_in(_NEGATIONS)).with_columns(weight=weight)
+def as_edges(forms: pl.DataFrame, weight: float) -> pl.DataFrame:
+    return forms.filter("inflected").with_columns(weight=weight)
 
 
 def measure(matrix: Floats, forms: pl.DataFrame) -> dict[str, Floats]:
@@ -49,11 +45,12 @@ def measure(matrix: Floats, forms: pl.DataFrame) -> dict[str, Floats]:
 
 
 def restore(matrix: Floats, forms: pl.DataFrame, offsets: dict[str, Floats]) -> None:
-    # Derivations sort first. They can be lemmas, which their inflections then follow.
-    for affix in sorted(offsets, key=lambda affix: "-" not in affix):
-        pairs = forms.filter(pl.col("affix") == affix)
+    # Derivations come first. They can be lemmas, which their inflections then follow.
+    for (affix, inflected), pairs in forms.sort("inflected", maintain_order=True).group_by(
+        "affix", "inflected", maintain_order=True
+    ):
         starts, ends = pairs["start"].to_numpy(), pairs["end"].to_numpy()
-        share = 0 if "-" in affix else _LEMMA_SHARE
+        share = _LEMMA_SHARE if inflected else 0
         for block in blocks(len(pairs)):
             form, stem = single(matrix[starts[block]]), single(matrix[ends[block]])
             matrix[starts[block]] = unit(
@@ -66,22 +63,24 @@ def _inflections(terms: pl.DataFrame) -> pl.DataFrame:
     forms = forms.filter(pl.col("affix").is_not_null() | (pl.col("start") < _IRREGULAR))
     lemmas = pl.Series([f"/c/en/{lemma(word, 'en')}" for word in forms["word"]], dtype=pl.String)
     return forms.select(
-        "start", end=positions(lemmas, terms["uri"]), affix=pl.col("affix").fill_null("ed")
+        "start",
+        end=positions(lemmas, terms["uri"]),
+        affix=pl.col("affix").fill_null("ed"),
+        inflected=True,
     ).filter(pl.col("end") != ABSENT, pl.col("end") != pl.col("start"))
 
 
 def _derivations(terms: pl.DataFrame, matrix: Floats, inflections: pl.DataFrame) -> pl.DataFrame:
     words = _words(terms).join(inflections, on="start", how="anti", maintain_order="left")
-    guesses = []
-    for affix in _DERIVATIONS + _NEGATIONS:
-        letters = affix.strip("-")
-        if affix.endswith("-"):
-            stems = [_word.str.strip_prefix(letters)]
-        else:  # a suffix can change the end of its stem: hop(e)-ful, happi-ly, runn-er
-            cut = _word.str.strip_suffix(letters)
-            stems = [cut, cut + "e", cut.str.replace("i$", "y"), cut.str.head(-1)]
-        affixed = words.filter(stems[0] != _word, stems[0].str.len_chars() >= 3)
-        guesses += [affixed.select("start", word=stem, affix=pl.lit(affix)) for stem in stems]
+    stems = [(prefix, _word.str.extract(f"^{prefix}(...+)$")) for prefix in _PREFIXES]
+    for (
+        suffix
+    ) in _SUFFIXES:  # which can change the end of its stem: tru(e)-ly, happi-ly, gent(le)-ly
+        cut = _word.str.extract(f"^(...+){suffix}$")
+        stems += [
+            (suffix, stem) for stem in (cut, cut + "e", cut + "le", cut.str.replace("i$", "y"))
+        ]
+    guesses = [words.select("start", word=stem, affix=pl.lit(affix)) for affix, stem in stems]
     pairs = pl.concat(guesses).join(
         words.rename({"start": "end"}), on="word", maintain_order="left"
     )
@@ -92,7 +91,7 @@ def _derivations(terms: pl.DataFrame, matrix: Floats, inflections: pl.DataFrame)
         .filter(pl.col("cosine") > _RELATED)
         .sort("start", -pl.col("cosine"), maintain_order=True)
         .unique("start", keep="first", maintain_order=True)
-        .select("start", "end", "affix")
+        .select("start", "end", "affix", inflected=False)
     )
 
 

@@ -1,12 +1,13 @@
 """Graphs as an association matrix (Speer and Chin, section 3.4)."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-Links = sparse.csr_array
+Links: TypeAlias = sparse.csr_array
 
 # A glossary's few edges say what its author wants, where a public graph's are only evidence.
 CURATED_WEIGHT = 10.0

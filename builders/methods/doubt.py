@@ -27,8 +27,9 @@ def rarity(terms: pl.DataFrame) -> Floats:
     """
     rank = pl.int_range(1, pl.len() + 1).over(LANG)
     by_rank = ((rank / CERTAIN_RANK).log(_RAREST_RANK / CERTAIN_RANK)).clip(0, 1) * pl.col("ranked")
-    # A word that no graph knows is most often a misspelling, or foreign.
-    is_word = (pl.col("neighbors") > 0) | pl.col("is_name")
+    # Where graphs know the language well, a word that they lack is most often a misspelling.
+    is_linked = pl.col("edges") > 0
+    is_word = is_linked | pl.col("is_name") | (is_linked.head(CERTAIN_RANK).mean().over(LANG) < 0.5)
     links = pl.col("neighbors").clip(1).log(8)
     return (
         terms.select(
@@ -52,5 +53,7 @@ def add_doubt(matrix: Floats, certainty: Floats) -> None:
         kept = single(certainty[block, None])
         vectors = single(matrix[block]) * kept
         error = unit(random.standard_normal((len(vectors), FREE_DIMENSIONS), np.float32))
-        vectors[:, -FREE_DIMENSIONS:] = error * np.sqrt(1 - kept**2) * vectors.any(axis=1)[:, None]
+        vectors[:, -FREE_DIMENSIONS:] = (
+            error * np.sqrt(1 - kept**2) * vectors.any(axis=1, keepdims=True)
+        )
         matrix[block] = vectors

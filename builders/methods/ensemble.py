@@ -15,6 +15,8 @@ from builders.recipe import Recipe
 
 # What a graph says of Athens is little beside what text does, and it wrecks Athens : Greece.
 _NAME_ANCHOR = 10.0
+# An encoder's reading of a lone foreign word tells less than its translations do.
+_ENCODED_ANCHOR = 0.3
 
 
 def ensemble(
@@ -39,7 +41,9 @@ def ensemble(
         with step("Find word forms"):
             forms = affixes.find_forms(terms, matrix)
             offsets = affixes.measure(matrix, forms)
-            links += association_matrix(affixes.as_edges(forms, options.relations), count)
+            links += association_matrix(
+                affixes.as_edges(forms, options.relations.get("FormOf", 1)), count
+            )
 
     curated = np.zeros(count, bool)
     curated[inner.filter("curated").select("start", "end").to_numpy()] = True
@@ -48,7 +52,9 @@ def ensemble(
         retrofit(
             matrix,
             shares(links, options.damping),
-            anchors=np.where(is_anchored, _NAME_ANCHOR, 1),
+            anchors=np.select(
+                [is_anchored, terms["in_file"].to_numpy()], [_NAME_ANCHOR, 1], _ENCODED_ANCHOR
+            ),
             steps=options.steps,
             self_loops=options.self_loops,
             advance=advance,

@@ -6,8 +6,8 @@ from functools import cache
 import faiss
 import numpy as np
 
-from app.arrays import Floats, Mask, Rows, unit
-from builders.methods.combine import Aligned, concatenate, holder_bits
+from app.arrays import Floats, Rows, unit
+from builders.methods.combine import Aligned, holder_bits
 
 SHARED_TERMS = 50_000
 NEIGHBORS = 5
@@ -35,29 +35,35 @@ def linear(known: Floats, unknown: Floats) -> Estimator:
     gram = (known.T @ known).astype(np.float64)
     # The second part keeps a fit on few shared terms near zero.
     ridge = 1e-3 * np.trace(gram) / len(gram) + np.trace(gram) / len(known)
-    mapping = np.linalg.solve(gram + ridge * np.eye(len(gram)), known.T @ unknown)
-    return lambda vectors: vectors @ mapping.astype(np.float32)
+    mapping = np.linalg.solve(gram + ridge * np.eye(len(gram)), known.T @ unknown).astype(
+        np.float32
+    )
+    return lambda vectors: vectors @ mapping
 
 
 def filled(sources: Sequence[Aligned], fit: Fit) -> Callable[[slice | Rows], Floats]:
     """Like `concatenate`, with each gap estimated from the sources that do hold the term."""
     patterns, everyone = holder_bits(sources), 2 ** len(sources) - 1
-    owner = np.repeat(np.arange(len(sources)), [source.matrix.shape[1] for source in sources])
-    shared = concatenate(sources, np.flatnonzero(patterns == everyone)[:SHARED_TERMS])
+    shared = [
+        source.take(np.flatnonzero(patterns == everyone)[:SHARED_TERMS]) for source in sources
+    ]
+
+    def split(parts: Sequence[Floats], pattern: int) -> tuple[list[Floats], list[Floats]]:
+        """The parts that the pattern's sources hold, and the others."""
+        known = [part for number, part in enumerate(parts) if pattern >> number & 1]
+        return known, [part for number, part in enumerate(parts) if not pattern >> number & 1]
 
     @cache
-    def estimator(pattern: int) -> tuple[Mask, Estimator]:
-        known = pattern >> owner & 1 == 1
-        return known, fit(shared.compress(known, axis=1), shared.compress(~known, axis=1))
+    def estimator(pattern: int) -> Estimator:
+        return fit(*map(np.hstack, split(shared, pattern)))
 
     def take(terms: slice | Rows) -> Floats:
-        vectors = concatenate(sources, terms)
+        parts = [source.take(terms) for source in sources]
         for pattern in set(np.unique(patterns[terms]).tolist()) - {0, everyone}:
-            known, estimate = estimator(pattern)
-            rows = patterns[terms] == pattern
-            alike = vectors[rows]
-            alike[:, ~known] = estimate(alike.compress(known, axis=1))
-            vectors[rows] = alike
-        return vectors
+            rows, (known, unknown) = patterns[terms] == pattern, split(parts, pattern)
+            estimates = estimator(pattern)(np.hstack([part[rows] for part in known]))
+            for part in unknown:
+                part[rows], estimates = np.hsplit(estimates, [part.shape[1]])
+        return np.hstack(parts)
 
     return take

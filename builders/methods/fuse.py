@@ -9,7 +9,7 @@ from app.arrays import Floats, Rows, blocks, unit
 from builders.arrays import ABSENT, assemble, single
 from builders.methods import fill
 from builders.methods.combine import Aligned, concatenate
-from builders.methods.svd import WHITENING_TERMS, svd, whitening
+from builders.methods.svd import WHITENING_TERMS, Transform, svd, whitening
 from builders.recipe import Ensemble
 
 
@@ -26,11 +26,10 @@ def fuse(sources: Sequence[Aligned], options: Ensemble, free_dimensions: int = 0
         )
 
     dimensions = options.dimensions - free_dimensions
-    if not options.svd:
-        project = unit
-    elif options.whiten:
+    project: Transform = unit
+    if options.svd and options.whiten:
         project = whitening(unit(joined(np.flatnonzero(is_held)[:WHITENING_TERMS])), dimensions)
-    else:  # the paper's SVD reads every row, and gaps are too dear to fill twice
+    elif options.svd:  # the paper's SVD reads every row, and gaps are too dear to fill twice
         joined = Aligned(assemble(len(is_held), joined), np.arange(len(is_held))).take
         project = svd((unit(joined(terms)) for terms in blocks(len(is_held))), dimensions)
 

@@ -19,8 +19,8 @@ def svd(rows: Iterable[Floats], dimensions: int | None = None, floor: float = 0)
     squares, axes = np.linalg.eigh(sum((block.T @ block).astype(np.float64) for block in rows))
     squares, axes = squares[::-1], axes[:, ::-1]
     kept = slice(min(dimensions or len(squares), int(np.sum(squares > 1e-6 * squares[0]))))
-    projection = axes[:, kept] * (squares[kept] + floor * squares[0]) ** -0.25
-    return lambda vectors: unit(vectors @ projection.astype(np.float32))
+    projection = (axes[:, kept] * (squares[kept] + floor * squares[0]) ** -0.25).astype(np.float32)
+    return lambda vectors: unit(vectors @ projection)
 
 
 def whitening(frequent: Floats, dimensions: int | None = None) -> Transform:

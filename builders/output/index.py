@@ -24,7 +24,7 @@ def write_vectors(folder: Path, matrix: Floats, order: Rows) -> None:
     with (folder / INDEX).open("wb") as file, step("Write the vectors", len(order)) as advance:
         # The file ends with a count of floats and then the floats, of which `empty` has none.
         file.write(faiss.serialize_index(empty)[:-8])
-        file.write(np.uint64(len(order) * matrix.shape[1]))
+        file.write((len(order) * matrix.shape[1]).to_bytes(8, "little"))
         for block in blocks(len(order)):
             file.write(unit(single(matrix[order[block]])).data)
             advance(block.stop - block.start)

@@ -18,19 +18,19 @@ from builders.graphs.read import read_definitions
 from builders.recipe import SourceEntry
 from builders.sources.encoder import encode
 from builders.sources.source import Source
-from builders.terms import LANG, NAME
+from builders.terms import LANG, NAME, WORDS
 
 _SENSES = 3  # of each part of speech
 
 
 def encode_terms(entry: SourceEntry, terms: pl.DataFrame, cache: Path) -> Source:
-    """The files' most frequent terms, and the well-connected terms of other `languages`."""
+    """The files' most frequent terms, and the words and well-connected phrases of `languages`."""
     in_files = terms.filter("in_file").head(entry.limit or len(terms))
     in_files = in_files.filter(entry.names | ~pl.col("is_name"))
     others = terms.filter(
         ~pl.col("in_file"),
-        (LANG.is_in(entry.languages) & pl.col("connected"))
-        | (LANG.is_in(entry.dictionaries) & ~pl.col("outer")),
+        LANG.is_in(entry.languages + entry.dictionaries),
+        pl.col("connected") | WORDS.eq(1),
     )
     chosen = pl.concat([in_files, others])
     texts = chosen.select(NAME.str.replace_all("_", " ", literal=True)).to_series()

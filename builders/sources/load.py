@@ -37,7 +37,7 @@ def load_file(located: Located, entry: SourceEntry, recipe: Recipe) -> Source:
             keep = np.ones(len(tokens), bool)
             for reason, faulty in (
                 ("markers", [t[:1] in "<[*" and bool(_MARKER.fullmatch(t)) for t in tokens]),
-                ("blank or overlong", [not (name and is_term(name)) for _, name in terms]),
+                ("blank or overlong", [not (t.name and is_term(t.uri)) for t in terms]),
                 ("zero vectors", ~vectors.any(axis=1)),
             ):
                 dropped[reason] += int((keep & faulty).sum())
@@ -59,7 +59,7 @@ def load_file(located: Located, entry: SourceEntry, recipe: Recipe) -> Source:
     merged = sum(map(len, tables)) - len(table)
     if not (sound := sums.any(axis=1)).all():
         dropped["zero vectors"] += int((~sound).sum())  # spellings that cancel each other
-        table, sums = table.filter(sound), sums[sound]
+        table, sums = table.filter(pl.Series(sound)), sums[sound]
     if table.is_empty():
         raise UserError(f"{located.path} has only markers and zero vectors. Check the file.")
     sums = unit_rows(sums, column_norms(sums, entry.columns))
@@ -94,13 +94,14 @@ def _describe(tokens: pl.DataFrame, uris: pl.Series) -> pl.DataFrame:
 
 
 def _is_alphabetical(tokens: list[str]) -> bool:
-    """Numberbatch's rows are. A few words can be so by chance, but a list of URIs is not."""
+    """Numberbatch's rows are. A few words can be so by chance, and so can numbered keys."""
     sample = tokens[:5_000]
-    if len(sample) < 100 and not all(token.startswith("/c/") for token in sample):
-        return False
-    return sum(a <= b or a.lower() <= b.lower() for a, b in pairwise(sample)) >= 0.9 * (
-        len(sample) - 1
-    )
+    if not all(token.startswith("/c/") for token in sample):
+        sample = [token for token in sample if not any(map(str.isdigit, token))]
+        if len(sample) < 100:
+            return False
+    ascents = sum(a <= b or a.lower() <= b.lower() for a, b in pairwise(sample))
+    return ascents >= 0.9 * (len(sample) - 1)
 
 
 def _first(batches: Iterable[Batch], limit: int | None) -> Generator[Batch]:

@@ -1,5 +1,7 @@
 """The steps that we add to the paper's ensemble."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -11,7 +13,7 @@ WORDS = units(random_vectors(["hot", "cold", "warm", "tea", "walk", "talk"], 6))
 
 
 def numbered(count):
-    return [f"w{number * 7919 % 100_003}" for number in range(count)]  # not alphabetical
+    return [f"w{number}" for number in range(count)]
 
 
 def test_whitening_centres_and_takes_the_root_of_the_singular_values(ensemble):
@@ -81,8 +83,9 @@ def test_doubt_shrinks_cosines_by_how_little_is_known_of_a_term(ensemble, edge_l
     terms = numbered(12_000)
     words = units(random_vectors(terms, 4))
     first, frequent, glossed, linked, stray = terms[0], terms[9_000], *terms[-3:]
+    chain = [(a, b, 1) for a, b in pairwise(terms[:6_000])]
     graphs = [
-        edge_list([(linked, terms[1], 1), (first, "copy", 1), (first, "/c/de/kopie", 1)]),
+        edge_list([(linked, terms[1], 1), (first, "copy", 1), (first, "/c/de/kopie", 1), *chain]),
         edge_list([(glossed, terms[2], 1), (first, "jargon", 1)], "glossary.csv", curated=True),
     ]
     before = all_vectors(ensemble(words, graphs=graphs))
@@ -94,18 +97,10 @@ def test_doubt_shrinks_cosines_by_how_little_is_known_of_a_term(ensemble, edge_l
         assert cosines[1] == pytest.approx((1 - 0.2 * rarity) * cosines[0], abs=1e-4), term
 
 
-def test_a_derivation_is_linked_only_if_its_stem_is_related(ensemble):
-    words = units(
-        {"quick": [1, 0, 0], "quickly": [1, 1, 0], "ear": [0, 0, 1], "early": [0, 1, 0.1]}
-    )
-    expected = plain.retrofit(words, [("quickly", "quick", 1)], 5)
-    expected["quickly"] += 0.7 * (words["quickly"] - words["quick"])
-    assert_same_vectors(all_vectors(ensemble(words, affixes=True)), expected)
-
-
-def test_a_negation_gains_its_prefix_but_no_link(ensemble):
-    words = units({"kind": [1, 0], "unkind": [1, 1]})
-    expected = words | {"unkind": words["unkind"] + 0.7 * (words["unkind"] - words["kind"])}
+@pytest.mark.parametrize(("stem", "derived"), [("kind", "unkind"), ("happy", "happily")])
+def test_a_derivation_gains_its_affix_if_its_stem_is_related(ensemble, stem, derived):
+    words = units({stem: [1, 0, 0], derived: [1, 1, 0], "ear": [0, 0, 1], "early": [0, 1, 0.1]})
+    expected = words | {derived: words[derived] + 0.7 * (words[derived] - words[stem])}
     assert_same_vectors(all_vectors(ensemble(words, affixes=True)), expected)
 
 

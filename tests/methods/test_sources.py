@@ -68,7 +68,10 @@ def test_alphabetical_rows_are_not_taken_for_frequent(blend):
     space = blend({"/c/de/Hund": [1, 0], "/c/de/hund": [0, 1], "/c/en/dog": [1, 2]})
     assert_same_vectors(all_vectors(space), {"/c/de/hund": [1, 1], "dog": [1, 2]})
     assert not space.manifest.ranked
-    assert not blend(random_vectors(f"w{number:03}" for number in range(200))).manifest.ranked
+    assert not blend(
+        random_vectors(a + b for a in "abcdefghijk" for b in "abcdefghijk")
+    ).manifest.ranked
+    assert blend(random_vectors(f"item{number:03}" for number in range(200))).manifest.ranked
 
 
 def test_a_space_speaks_the_language_of_its_source(blend):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from app.arrays import Floats, unit
+from app.arrays import Floats, Rows, unit
 from app.settings import Settings
 from app.terms import standardize
 from builders.arrays import ABSENT, positions
@@ -19,7 +19,8 @@ from builders.terms import NAME, join_terms
 
 FOLDER = Path(__file__).parent
 WORDS = 45_000
-PHRASE_EDGES = 4
+PHRASES = 4_000
+PHRASE_WORDS = 8_000  # a phrase is two of this many most frequent words
 LEVELS = 6  # steps in one standard deviation of a row's values, which costs under five bits each
 TERM_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFINITION_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -33,7 +34,12 @@ def main() -> None:
     terms = join_terms([explosion], shared_only=True).filter(
         NAME.str.contains(r"^\p{L}[\p{L}'_]*$")
     )
-    terms = terms.head(WORDS).with_columns(connected=False, outer=False)
+    edges = _standardized(pl.concat(read_graph(wordnet).batches))
+    phrases = _phrases(edges, terms.head(PHRASE_WORDS).select(NAME).to_series())
+    terms = pl.concat([terms.head(WORDS), phrases], how="diagonal").unique(
+        "uri", keep="first", maintain_order=True
+    )
+    terms = terms.with_columns(pl.col("is_name").fill_null(False), in_file=True, connected=False)
     # A capital is how the builder tells a name.
     tokens = terms.select(
         pl.when("is_name").then(NAME.str.to_titlecase()).otherwise(NAME)
@@ -52,40 +58,46 @@ def main() -> None:
         table = pl.DataFrame({"word": tokens.filter(rows != ABSENT), "vector": vectors})
         table.write_parquet(FOLDER / f"{name}.parquet", compression="zstd", compression_level=19)
 
-    edges = _edges(wordnet, terms["uri"].str.strip_prefix("/c/en/"))
+    known = terms.select(NAME).to_series().implode()
+    edges = edges.filter(pl.col("start").is_in(known), pl.col("end").is_in(known))
     (FOLDER / "wordnet.tsv.xz").write_bytes(lzma.compress(edges.write_csv(separator="\t").encode()))
 
 
-def _compress(vectors: Floats, dimensions: int) -> np.ndarray:
+def _compress(vectors: Floats, dimensions: int) -> Rows:
     """Keep the principal axes, and round to small integers. The builder restores unit length."""
     centred = vectors - vectors.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :dimensions]
     scaled = unit(centred @ axes) * np.sqrt(dimensions) * LEVELS
-    return scaled.round().clip(-127, 127).astype(np.int8)
+    return np.asarray(scaled.round().clip(-127, 127), np.int8)
 
 
-def _edges(wordnet: Path, words: pl.Series) -> pl.DataFrame:
-    """WordNet among the words, and among the phrases of them that it connects well."""
-    edges = pl.concat(read_graph(wordnet).batches)
+def _standardized(edges: pl.DataFrame) -> pl.DataFrame:
     spellings = pl.concat([edges["start"], edges["end"]]).unique()
     names = [standardize(spelling, "en", "forms").name for spelling in spellings]
-    edges = edges.with_columns(pl.col("start", "end").replace_strict(spellings, names))
-    edges = edges.filter(pl.col("start") != pl.col("end"))
-
-    known = set(words)
-    to_words = pl.concat(
-        edges.filter(pl.col(other).is_in(known)).select(term=end)
-        for end, other in (("start", "end"), ("end", "start"))
-    )
-    known |= {
-        term
-        for term, count in to_words["term"].value_counts().rows()
-        if count >= PHRASE_EDGES and term.count("_") == 1 and known.issuperset(term.split("_"))
-    }
     return (
-        edges.filter(pl.col("start").is_in(known), pl.col("end").is_in(known))
+        edges.with_columns(pl.col("start", "end").replace_strict(spellings, names))
+        .filter(pl.col("start") != pl.col("end"))
         .select("start", "end", "relation", pl.col("weight").round(2))
         .sort("relation", "start", "end", "weight")
+    )
+
+
+def _phrases(edges: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
+    """Pairs of these words, from the one that WordNet connects best."""
+    name = pl.col("name")
+    parts = name.str.split("_").list
+    return (
+        pl.concat([edges["start"], edges["end"]])
+        .rename("name")
+        .value_counts()
+        .filter(
+            parts.len() == 2,
+            parts.first().is_in(words.implode()),
+            parts.last().is_in(words.implode()),
+        )
+        .sort("count", "name", descending=[True, False])
+        .head(PHRASES)
+        .select(uri="/c/en/" + name)
     )
 
 

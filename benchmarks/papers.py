@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import faiss
 import polars as pl
 import typer
 
@@ -195,8 +194,6 @@ def _uris(benchmarks: Sequence[Benchmark], recipe: Recipe) -> list[str]:
 def main(
     benchmarks: Annotated[Path, typer.Option(metavar="DIR", help="The development sets.")],
 ) -> None:
-    # Gaps are filled a few hundred at a time, for which FAISS would forgo its matrix product.
-    faiss.cvar.distance_compute_blas_threshold = 5_000
     try:
         rerun(Laboratory(Settings(), benchmarks))
     except UserError as error:

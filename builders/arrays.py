@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from app.arrays import Floats, Rows, blocks
+from builders.parallel import map_blocks
 
 ABSENT = -1
 
@@ -25,8 +26,11 @@ def assemble(rows: int, part: Callable[[slice], Floats]) -> Floats:
     """A matrix made block by block, so that no temporary is of its size."""
     dimensions = part(slice(0, 1)).shape[1]
     matrix = np.empty((rows, dimensions), storage_type(rows, dimensions))
-    for block in blocks(rows):
+
+    def fill(block: slice) -> None:
         matrix[block] = part(block)
+
+    map_blocks(fill, rows)
     return matrix
 
 

@@ -26,7 +26,7 @@ def build(recipe: Recipe, name: str, settings: Settings, *, force: bool = False)
     entries: list[Entry] = [*recipe.sources, *recipe.graphs]
     inputs = [catalog.locate(file) if (file := _file(entry)) else None for entry in entries]
     with ThreadPoolExecutor() as pool:
-        checksums = list(pool.map(lambda located: located and _checksum(located.path), inputs))
+        checksums = list(pool.map(lambda located: located and checksum(located.path), inputs))
     models = [encoder.fingerprint(source.encoder) for source in recipe.sources if source.encoder]
     made_of = [RELEASE, recipe.model_dump(mode="json", exclude={"name"}), checksums, models]
     fingerprint = hashlib.sha256(json.dumps(made_of).encode()).hexdigest()
@@ -38,8 +38,8 @@ def build(recipe: Recipe, name: str, settings: Settings, *, force: bool = False)
 
     result = blend(recipe, gather(recipe, settings))
     reports = [*result.sources, *result.graphs]
-    for report, entry, located, checksum in zip(reports, entries, inputs, checksums, strict=True):
-        report.name, report.sha256 = entry.name or report.name, checksum
+    for report, entry, located, sha256 in zip(reports, entries, inputs, checksums, strict=True):
+        report.name, report.sha256 = entry.name or report.name, sha256
         report.licence = entry.licence or (located.licence if located else None)
     publish(result, recipe, fingerprint, data, name)
     return True
@@ -49,7 +49,7 @@ def _file(entry: Entry) -> str | None:
     return entry.file or getattr(entry, "definitions", None)
 
 
-def _checksum(location: Path) -> str:
+def checksum(location: Path) -> str:
     """Of a file; of the archive that holds a member; of the files in a folder."""
     path = physical(location)
     if path.is_file():

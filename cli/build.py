@@ -1,5 +1,6 @@
 """`metaembed build`."""
 
+import gc
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -47,6 +48,7 @@ def build(
     from builders.build import build as run
     from builders.recipes import BUILT_IN, read_recipe, recipe_from_flags
 
+    gc.set_threshold(100_000)  # readers make millions of objects, and no cycles
     settings = load_settings(data=data)
     if recipe and (method or source or graph or terms or lang):
         raise UserError(
@@ -78,9 +80,9 @@ def _summary(name: str, current: "Build") -> str:
             lines.append(f"  {item.name}: {item.read:,} {unit} read{merged}, {dropped}")
     lines += [
         f"  {s.lang}{' fringe' * s.fringe}: approximate search, with a recall@10 of "
-        f"{s.depth.term_recall:.3f} for terms and {s.depth.analogy_recall:.3f} for analogies"
+        f"{s.depths.terms.recall:.3f} for terms and {s.depths.analogies.recall:.3f} for analogies"
         for s in manifest.segments
-        if s.depth
+        if s.depths
     ]
     return "\n".join(lines)
 

@@ -10,8 +10,8 @@ from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
 
 from app.api.answers import Problem
+from app.api.endpoints import Endpoint
 from app.api.problems import MEDIA_TYPE
-from app.api.routing import Endpoint
 
 _PROBLEM = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
 _PROBLEMS = {

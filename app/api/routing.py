@@ -1,4 +1,4 @@
-"""How a plain function of a space and a query becomes a route.
+"""Serving an endpoint.
 
 FastAPI documents each route from the function's annotations (see openapi.py). Serving skips its
 dependency solver, which costs several times what a lookup does: one pydantic call takes the
@@ -6,10 +6,8 @@ request in, and one orjson call gives the answer out.
 """
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_origin, get_type_hints
-from urllib.parse import unquote_plus
+from functools import partial
 
 import orjson
 from starlette.exceptions import HTTPException
@@ -18,60 +16,19 @@ from starlette.types import Receive, Scope, Send
 
 from app import RELEASE
 from app.api import limits
+from app.api.batches import only
+from app.api.endpoints import Endpoint
 from app.api.lanes import Lane
-from app.space.errors import BadQuery
+from app.errors import UserError
+from app.space.errors import BadQuery, with_suggestions
 from app.space.live import LiveSpaces
 from app.space.pace import WouldBlock, without_blocking
 from app.space.space import Space
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Headers = list[tuple[bytes, bytes]]
 
+_MOST_KEYS = 100  # pydantic would describe each unknown one
 _SMALL_BODY = 2_048  # a larger one waits in the lane for bulk work
-
-
-class Endpoint:
-    """`function(space, query, **path)`, on one method of one path."""
-
-    def __init__(self, method: str, path: str, tag: str, function: Callable[..., Any]) -> None:
-        self.method, self.path, self.tag, self.function = method, path, tag, function
-        hints = get_type_hints(function)
-        self.model, self.answer = hints["query"], hints["return"]
-        fields = self.model.model_fields
-        self._lists = {name for name in fields if get_origin(fields[name].annotation) is list}
-
-    def parameters(self, query_string: bytes) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        try:
-            for pair in filter(None, query_string.decode().split("&")):
-                name, _, value = pair.partition("=")
-                if "%" in pair or "+" in pair:
-                    name, value = (unquote_plus(part, errors="strict") for part in (name, value))
-                if name in self._lists:
-                    found.setdefault(name, []).append(value)
-                elif found.setdefault(name, value) != value:
-                    raise BadQuery(f"{name[:40]}: Give this once. To ask for several, use POST.")
-        except UnicodeDecodeError as error:
-            raise BadQuery("The query string is not percent-encoded UTF-8.") from error
-        return found
-
-
-class Routes(list[Endpoint]):
-    def __init__(self, tag: str) -> None:
-        self._tag = tag
-
-    def get(self, path: str) -> Callable[[Function], Function]:
-        return self._adding("GET", path)
-
-    def post(self, path: str) -> Callable[[Function], Function]:
-        return self._adding("POST", path)
-
-    def _adding(self, method: str, path: str) -> Callable[[Function], Function]:
-        def add(function: Function) -> Function:
-            self.append(Endpoint(method, path, self._tag, function))
-            return function
-
-        return add
 
 
 @dataclass
@@ -101,11 +58,12 @@ class Resource:
 
     async def _get(self, scope: Scope) -> tuple[int, Headers, bytes]:
         endpoint = self.endpoints["GET"]
-        query = endpoint.model.model_validate(endpoint.parameters(scope["query_string"]))
+        parameters = endpoint.parameters(scope["query_string"])
+        query = endpoint.model.model_validate(parameters)
         space = self.spaces.now.get(query.space)
-        # A build never changes, so its id stands for every answer from it.
+        # A build never changes, so its id stands for every answer from it, up to a last digit.
         etag = f'"{space.build.id}-{RELEASE}"'.encode()
-        headers = [(b"etag", etag), (b"cache-control", self.cache_control)]
+        headers = [(b"etag", b"W/" + etag), (b"cache-control", self.cache_control)]
         for name, value in scope["headers"]:
             if name == b"if-none-match" and etag in value:
                 return 304, headers, b""
@@ -118,7 +76,15 @@ class Resource:
         except WouldBlock:
             lane = self.bulk if getattr(query, "exact", False) else self.single
         with lane.place():
-            return 200, headers, await lane.run(answer)
+            if not endpoint.varying:
+                return 200, headers, await lane.run(answer)
+            shared = [item for item in parameters.items() if item[0] not in endpoint.varying]
+            work = partial(_answer_each, endpoint, space)
+            return (
+                200,
+                headers,
+                only([await lane.share((endpoint, space, repr(shared)), work, query)]),
+            )
 
     async def _post(self, request: Request) -> bytes:
         endpoint = self.endpoints["POST"]
@@ -132,6 +98,7 @@ class Resource:
             except orjson.JSONDecodeError as error:
                 raise BadQuery(f"The body is not JSON: {error}.") from error
             if isinstance(fields, dict):
+                limits.within(len(fields), _MOST_KEYS, "keys")
                 fields = endpoint.parameters(request.scope["query_string"]) | fields
             query = endpoint.model.model_validate(fields)
             return _answer(endpoint, self.spaces.now.get(query.space), query, request.scope)
@@ -142,7 +109,19 @@ class Resource:
 
 
 def _answer(endpoint: Endpoint, space: Space, query: object, scope: Scope) -> bytes:
-    answer = endpoint.function(space, query, **scope["path_params"])
+    if endpoint.varying:
+        return only(_answer_each(endpoint, space, [query]))
+    return _json(endpoint.function(space, query, **scope["path_params"]))
+
+
+def _answer_each(
+    endpoint: Endpoint, space: Space, queries: list[object]
+) -> list[bytes | UserError]:
+    answers = endpoint.function(space, queries)
+    return [with_suggestions(a) if isinstance(a, UserError) else _json(a) for a in answers]
+
+
+def _json(answer: object) -> bytes:
     return orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import multiprocessing
 import os
+import re
 import signal
 import socket
 import tempfile
@@ -21,6 +22,8 @@ from app.settings import Settings
 
 _LONGEST_URL = 32_768  # past the stated limit, so the gate still gets to refuse it in its own words
 _LONGEST_HEAD = 1 << 22
+# Java's client makes this offer with each request, and the parser would then drop its body.
+_OFFER_OF_HTTP2 = re.compile(rb"(?i)\r\nupgrade: *h2c(?=\r\n)")
 IDLE_SECONDS = 75  # longer than the usual proxy's, so that the proxy closes first
 
 
@@ -38,6 +41,8 @@ class BoundedProtocol(HttpToolsProtocol):
             self._head += len(data)
             if self._head > _LONGEST_HEAD:
                 return self.send_400_response("The request's headers are too long.")
+            if b"h2c" in data:
+                data = _OFFER_OF_HTTP2.sub(b"", data, count=1)
         super().data_received(data)
         if not self.cycle or self.cycle.response_complete:
             self._close_if_silent()

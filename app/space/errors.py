@@ -27,6 +27,6 @@ class Unavailable(UserError):
 
 def with_suggestions(error: UserError) -> UserError:
     """Suggestions cost a hundred lookups, so they are found only for an error that is shown."""
-    if isinstance(error, UnknownTerm):
+    if isinstance(error, UnknownTerm) and error.suggestions is None:
         error.suggestions = error.suggest()
     return error

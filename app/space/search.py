@@ -14,7 +14,7 @@ from app.space.lookup import Resolved
 from app.space.pace import may_block
 from app.space.similarity import cosines, direction
 from app.space.space import Space
-from app.store.index import Found, best
+from app.store.ranking import Found, best
 from app.terms import Term
 from app.terms.lemmas import lemma
 
@@ -156,11 +156,18 @@ def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range, scope: Sco
         return index.scan(_scorer(space, probes), len(probes), k, pool)
     queries = _directions(space, probes)
     if not multiplied:
-        return index.search(queries, k, pool, exact=scope.exact)
+        of_terms = all(_is_own_row(probe, scope) for probe in probes)
+        return index.search(queries, k, pool, exact=scope.exact, of_terms=of_terms)
     # An index ranks by sums alone, so it proposes the best by the slope, to be scored in full.
     rows = index.search(queries, min(max(_COSMUL_CANDIDATES, 2 * k), len(pool)), pool).rows
     scores = [_scorer(space, [probe])(index.vectors(rows[i])) for i, probe in enumerate(probes)]
     return best(np.vstack(scores), rows, k)
+
+
+def _is_own_row(probe: Probe, scope: Scope) -> bool:
+    """Whether it is one term, searched for within its own language."""
+    is_one_row = probe.vector is None and len(probe.terms[0].weights) == 1
+    return is_one_row and scope.target_lang in (None, probe.lang)
 
 
 def _directions(space: Space, probes: Sequence[Probe]) -> Floats:
@@ -170,8 +177,12 @@ def _directions(space: Space, probes: Sequence[Probe]) -> Floats:
 def _scorer(space: Space, probes: Sequence[Probe]) -> Callable[[Floats], Floats]:
     """From vectors to their scores, one line for each probe."""
     if probes[0].multiplied:
-        abc = space.vectors([term for probe in probes for term in probe.terms])
-        return lambda vectors: _cosmul(abc, vectors)
+        # A batch of analogies repeats its terms, and each needs its cosines only once.
+        terms = {term.term: term for probe in probes for term in probe.terms}
+        places = {term: place for place, term in enumerate(terms)}
+        a, b, c = np.array([[places[term.term] for term in probe.terms] for probe in probes]).T
+        distinct = space.vectors(list(terms.values()))
+        return lambda vectors: _cosmul(distinct @ vectors.T, a, b, c)
     queries = _directions(space, probes)
     return lambda vectors: queries @ vectors.T
 
@@ -180,10 +191,10 @@ def _shown(probe: Probe, scores: Floats) -> Floats:
     return scores.astype(np.float64).round(6) if probe.multiplied else cosines(scores)
 
 
-def _cosmul(abc: Floats, vectors: Floats) -> Floats:
+def _cosmul(cosines: Floats, a: Rows, b: Rows, c: Rows) -> Floats:
     """Levy and Goldberg's 3CosMul, with cosines moved into [0, 1]."""
-    shifted = np.maximum(1 + abc @ vectors.T, 0) / 2
-    return shifted[1::3] * shifted[2::3] / (shifted[::3] + _COSMUL_EPSILON)
+    shifted = np.maximum(1 + cosines, 0) / 2
+    return shifted[b] * shifted[c] / (shifted + _COSMUL_EPSILON)[a]
 
 
 def _select(

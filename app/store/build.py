@@ -7,26 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
-from app.store.index import INDEX, Index
+from app.store.index import Index
 from app.store.manifest import Manifest, damaged
-from app.store.vocabulary import VOCABULARY, Vocabulary
+from app.store.vocabulary import Vocabulary
 from app.terms import Term
 
 NEIGHBORS = "neighbors.npy"
 NEIGHBOR = np.dtype([("score", "<f4"), ("row", "<i4")])
 
-# The bulk of a build, which is safe to open unhashed. The rest is not: a flipped bit in the header
-# of a compressed index makes FAISS allocate gigabytes.
-_HASHED_LATER = (INDEX, VOCABULARY)
-
 
 class Build:
     def __init__(self, folder: Path, *, verify: bool = False) -> None:
-        """Opening hashes the small files alone, unless `verify` asks for all of them."""
+        """Opening takes the same time at any size, unless `verify` asks to hash every byte."""
         self.folder = folder
         self.id = folder.name
         self.manifest = manifest = Manifest.read(folder)
-        manifest.check(folder, size_only=() if verify else _HASHED_LATER)
+        manifest.check(folder, whole=verify)
         try:
             self.vocabulary = Vocabulary(folder)
             self.index = Index(folder, manifest.segments)
@@ -41,7 +37,7 @@ class Build:
         self._stops = [segment.stop for segment in manifest.segments]
 
     def verify(self) -> None:
-        self.manifest.check(self.folder)
+        self.manifest.check(self.folder, whole=True)
 
     def rows(self, lang: str, *, fringe: bool = False) -> range:
         """The rows of a language, most frequent first; its fringe comes last."""

@@ -7,34 +7,28 @@ candidates, which are then scored in full: approximation can miss a term but nev
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import faiss
 import numpy as np
 
 from app.arrays import Floats, Rows, blocks
-from app.store.manifest import Depth, Segment
+from app.store.manifest import Segment
+from app.store.ranking import Found, best, scan
 
 INDEX = "index.faiss"
 MISSING = -1  # the row with which FAISS pads a short result
 
 # Below this many rows a full scan costs about what an approximate search does.
 _NARROW = 8_000
-_QUERIES_AT_ONCE = 256
+_QUERIES_AT_ONCE = 512
 _QUERIES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each query
-
-
-class Found(NamedTuple):
-    """For each query, the best rows and their scores, best first."""
-
-    scores: Floats
-    rows: Rows
 
 
 class Index:
     def __init__(self, folder: Path, segments: Sequence[Segment]) -> None:
         self._full = _map(folder / INDEX)
-        self._segments = [(s, _map(folder / s.file) if s.depth else None) for s in segments]
+        self._segments = [(s, _map(folder / s.file) if s.depths else None) for s in segments]
         self.shape: tuple[int, int] = self._full.ntotal, self._full.d
 
     def vectors(self, rows: Sequence[int] | Rows) -> Floats:
@@ -44,10 +38,14 @@ class Index:
     def is_exact(self, within: range) -> bool:
         return not any(compressed for _, compressed, _ in self._parts(within))
 
-    def search(self, queries: Floats, k: int, within: range, *, exact: bool = False) -> Found:
+    def search(
+        self, queries: Floats, k: int, within: range, *, exact: bool = False, of_terms: bool = False
+    ) -> Found:
         """The `k` rows of `within` that have the largest dot product with each query."""
         parts = [
-            self._approximate(compressed, queries, k, rows, _deepen(segment, len(rows), k))
+            self._approximate(
+                compressed, queries, k, rows, *_deepen(segment, len(rows), k, of_terms)
+            )
             if compressed and not exact
             else self._exact(queries, k, rows)
             for segment, compressed, rows in self._parts(within)
@@ -58,25 +56,22 @@ class Index:
 
     def scan(self, score: Callable[[Floats], Floats], queries: int, k: int, within: range) -> Found:
         """The best `k` rows by any measure. `score` gives one line for each query."""
-        heap, lines = faiss.ResultHeap(queries, k, keep_max=True), np.arange(queries)
-        for block in blocks(len(within), 1024):
-            rows = within[block]
-            scores = score(self._full.reconstruct_n(rows.start, len(rows)))
-            heap.add_result_subset(lines, scores, np.arange(rows.start, rows.stop))
-        heap.finalize()
-        return Found(heap.D, heap.I)
+        read = self._full.reconstruct_n
+        return scan(lambda rows: score(read(rows.start, len(rows))), queries, k, within)
 
     def _approximate(
-        self, compressed: Any, queries: Floats, k: int, within: range, depth: Depth
+        self, compressed: Any, queries: Floats, k: int, within: range, lists: int, candidates: int
     ) -> Found:
         selector = faiss.IDSelectorRange(within.start, within.stop)
-        narrowed = len(within) < compressed.ntotal
-        options = faiss.SearchParametersIVF(nprobe=depth.lists, sel=selector if narrowed else None)
+        # The selector also keeps out the missing rows that fill up each list's last block.
+        options = faiss.SearchParametersIVF(nprobe=lists, sel=selector)
         found = Found(
             np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
         )
         for block in blocks(len(queries), _QUERIES_AT_ONCE):
-            _, rows = compressed.search(queries[block], max(depth.candidates, k), params=options)
+            _, rows = compressed.search(queries[block], candidates, params=options)
+            rows.sort()
+            rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = MISSING  # each row is in two lists
             # A flipped bit that the background check has yet to find must not read past the map.
             rows[(rows < within.start) | (rows >= within.stop)] = MISSING
             found.scores[block], found.rows[block] = best(
@@ -112,23 +107,15 @@ class Index:
         return parts
 
 
-def best(scores: Floats, rows: Rows, k: int) -> Found:
-    """Sort each line's candidates, and keep `k`."""
-    order = np.arange(len(scores))[:, None], (-scores).argsort(kind="stable")[:, :k]
-    return Found(scores[order], rows[order])
-
-
-def _deepen(segment: Segment, rows: int, k: int) -> Depth:
-    """Depth is measured for ten results from a whole segment. More, or from fewer, lie wider."""
-    assert segment.depth
+def _deepen(segment: Segment, rows: int, k: int, of_terms: bool) -> tuple[int, int]:
+    """Lists and candidates. They were measured for ten results from a whole segment."""
+    assert segment.depths
+    measured = segment.depths.terms if of_terms else segment.depths.analogies
     more = max(k / 13, 1)  # ten, and the three terms that an analogy leaves out
     fewer = (segment.stop - segment.start) / rows
-    return segment.depth.model_copy(
-        update={
-            "lists": math.ceil(segment.depth.lists * more**0.2 * fewer**0.5),
-            "candidates": math.ceil(segment.depth.candidates * more**0.8),
-        }
-    )
+    return math.ceil(measured.lists * more**0.2 * fewer**0.5), math.ceil(
+        measured.candidates * more**0.5
+    ) + 4 * max(k - 13, 0)
 
 
 def _map(path: Path) -> Any:

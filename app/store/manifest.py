@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Container
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +13,7 @@ from app.terms import POLICY_VERSION, Policy
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_HEAD, _COMPRESSED_HEAD = 1 << 12, 1 << 24  # a compressed index starts with its centroids
 
 
 class UnusableBuild(UserError):
@@ -40,8 +40,12 @@ class Depth(BaseModel):
 
     lists: int
     candidates: int
-    term_recall: float
-    analogy_recall: float
+    recall: float
+
+
+class Depths(BaseModel):
+    terms: Depth
+    analogies: Depth  # and any other vector: one that is no term's has its neighbours further off
 
 
 class Segment(BaseModel):
@@ -51,7 +55,7 @@ class Segment(BaseModel):
     fringe: bool
     start: int
     stop: int
-    depth: Depth | None = None  # none where search is exact
+    depths: Depths | None = None  # none where search is exact
 
     @property
     def file(self) -> str:
@@ -60,13 +64,14 @@ class Segment(BaseModel):
 
 class Checksum(BaseModel):
     size: int
+    head_sha256: str
     sha256: str
 
     @classmethod
     def of(cls, path: Path) -> Self:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-            return cls(size=file.tell(), sha256=digest.hexdigest())
+            return cls(size=file.tell(), head_sha256=_hash_head(path), sha256=digest.hexdigest())
 
 
 class Manifest(BaseModel):
@@ -122,13 +127,18 @@ class Manifest(BaseModel):
             raise damaged(folder, f"{MANIFEST} is not a manifest") from error
         raise damaged(folder, f"{MANIFEST} does not match its checksum")
 
-    def check(self, folder: Path, *, size_only: Container[str] = ()) -> None:
-        """Compare every byte of the files, or just the size of those named."""
+    def check(self, folder: Path, *, whole: bool) -> None:
+        """Compare every byte of the files, or just their sizes and heads."""
         for name, expected in self.files.items():
+            path = folder / name
             try:
-                if (size := (folder / name).stat().st_size) != expected.size:
+                if (size := path.stat().st_size) != expected.size:
                     raise damaged(folder, f"{name} has {size:,} bytes, not {expected.size:,}")
-                if name not in size_only and Checksum.of(folder / name) != expected:
+                if (
+                    Checksum.of(path) != expected
+                    if whole
+                    else _hash_head(path) != expected.head_sha256
+                ):
                     raise damaged(folder, f"{name} does not match its checksum")
             except OSError as error:
                 raise damaged(folder, f"{name} cannot be read ({error.strerror})") from error
@@ -138,6 +148,13 @@ def damaged(folder: Path, cause: str) -> UnusableBuild:
     return UnusableBuild(
         f"Build {folder.name} is damaged: {cause}. Build it again, or run `metaembed rollback`."
     )
+
+
+def _hash_head(path: Path) -> str:
+    """Of what is parsed on opening, where one flipped bit can make FAISS allocate gigabytes."""
+    size = _COMPRESSED_HEAD if path.name.startswith("search-") else _HEAD
+    with path.open("rb") as file:
+        return hashlib.sha256(file.read(size)).hexdigest()
 
 
 def _seal(fields: dict[str, Any]) -> str:

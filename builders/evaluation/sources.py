@@ -16,7 +16,7 @@ from app.store.build import Build
 from app.store.folder import DataFolder
 from app.store.manifest import Manifest
 from builders.blend import Blend, Ingredients, blend, gather
-from builders.build import _checksum
+from builders.build import checksum
 from builders.catalog import Catalog
 from builders.graphs.network import read_network
 from builders.output.publish import publish
@@ -75,7 +75,7 @@ def _check_unchanged(recipe: Recipe, manifest: Manifest, catalog: Catalog) -> No
     files = [entry.file or entry.definitions for entry in recipe.sources]
     files += [entry.file for entry in recipe.graphs]
     for file, record in zip(files, [*manifest.sources, *manifest.graphs], strict=False):
-        if file and _checksum(catalog.locate(file).path) != record.sha256:
+        if file and checksum(catalog.locate(file).path) != record.sha256:
             raise UserError(
                 f"{file} has changed since the build. Restore it, or build the space again."
             )

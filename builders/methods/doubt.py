@@ -1,59 +1,71 @@
-"""Doubt: a vector that rests on little evidence is, in part, unknown.
+"""Doubt: keeping terms that rest on little evidence from crowding out those that do not.
 
-A rare term's vector is an estimate, and retrofitting draws it onto its better-known neighbours, so
-misspellings and obscure phrases would top every list. Its true vector is the estimate plus an error
-that points nowhere in particular. We add that error, in dimensions kept free for it. The term's
-cosines with well-known terms all shrink by one factor, so their order stays as it was.
+Misspellings, subword look-alikes and phrases that a graph ties to one hub lie very near frequent
+words, and would top every list. So each such vector is turned a little, towards a direction at right
+angles to itself. Its cosine with a frequent term shrinks by the cosine of that angle. Terms of one
+kind all turn the same way, so among equally rare terms nothing changes.
 """
+
+from enum import IntEnum
 
 import numpy as np
 import polars as pl
 
-from app.arrays import Floats, blocks, unit
+from app.arrays import Floats, blocks
 from builders.arrays import single
 from builders.terms import LANG
 
-FREE_DIMENSIONS = 24
 CERTAIN_RANK = 10_000
 _RAREST_RANK = 300_000
-_UNATTESTED = 2.0
 
 
-def rarity(terms: pl.DataFrame) -> Floats:
-    """0 for frequent terms and 1 for the rarest words; up to 2 for those with less evidence still.
+class Kind(IntEnum):
+    WORD = 1  # a source holds it, and a graph too
+    STRAY = 2  # a source holds it, and graphs that know the language well do not
+    UNSEEN = 3  # no file of vectors holds it
+
+
+def assess(terms: pl.DataFrame) -> pl.DataFrame:
+    """Each term's `kind`, and its `rarity`: from 0 for frequent terms to 2 for the least known.
 
     Beside the vocabulary's columns, this reads `neighbors`, a count, and the flags `ranked` and
     `curated`.
     """
     rank = pl.int_range(1, pl.len() + 1).over(LANG)
-    by_rank = ((rank / CERTAIN_RANK).log(_RAREST_RANK / CERTAIN_RANK)).clip(0, 1) * pl.col("ranked")
-    # Where graphs know the language well, a word that they lack is most often a misspelling.
+    by_rank = (rank / CERTAIN_RANK).log(_RAREST_RANK / CERTAIN_RANK).clip(0, 1) * pl.col("ranked")
+    links = pl.col("neighbors").clip(1).log(8)  # 0 for one neighbour, 1 for 8, 2 for 64
     is_linked = pl.col("edges") > 0
-    is_word = is_linked | pl.col("is_name") | (is_linked.head(CERTAIN_RANK).mean().over(LANG) < 0.5)
-    links = pl.col("neighbors").clip(1).log(8)
-    return (
-        terms.select(
-            pl.when("curated")
-            .then(0)
-            .when("in_file")
-            .then(by_rank * pl.when(is_word).then(1).otherwise(_UNATTESTED))
-            .when(pl.col("in_file").any().over(LANG))  # the sources know its language, but not it
-            .then((3 - links).clip(1, _UNATTESTED))
-            .otherwise((1 - links).clip(0, 1) / 2)
-        )
-        .to_series()
-        .to_numpy()
+    is_stray = ~is_linked & (is_linked.head(CERTAIN_RANK).mean().over(LANG) >= 0.5)
+    is_foreign = ~pl.col("in_file").any().over(LANG)
+    cases = (
+        (pl.col("curated"), Kind.WORD, 0),
+        (is_foreign, Kind.UNSEEN, (1 - links).clip(0, 1) / 2),
+        (~pl.col("in_file"), Kind.UNSEEN, (3 - links).clip(1, 2)),
+        (is_stray, Kind.STRAY, 1.75 * by_rank),
+        (True, Kind.WORD, 0.75 * by_rank * (2 - links).clip(0, 1)),
+    )
+    return terms.select(
+        kind=pl.coalesce(pl.when(case).then(int(kind)) for case, kind, _ in cases),
+        rarity=pl.coalesce(pl.when(case).then(rarity) for case, _, rarity in cases),
     )
 
 
-def add_doubt(matrix: Floats, certainty: Floats) -> None:
-    """Scale each unit row by its certainty, and put the rest of its length in the free columns."""
-    random = np.random.default_rng(0)
-    for block in blocks(len(matrix)):
-        kept = single(certainty[block, None])
-        vectors = single(matrix[block]) * kept
-        error = unit(random.standard_normal((len(vectors), FREE_DIMENSIONS), np.float32))
-        vectors[:, -FREE_DIMENSIONS:] = (
-            error * np.sqrt(1 - kept**2) * vectors.any(axis=1, keepdims=True)
-        )
-        matrix[block] = vectors
+def add_doubt(matrix: Floats, assessed: pl.DataFrame, strength: float) -> None:
+    """v <- cos(t) v + sin(t) J v, with cos(t) = 1 - strength * rarity, and one J for each kind.
+
+    J turns each pair of columns (i, i xor kind) by a right angle. Up to three last columns, which
+    have no partners, stay as they are.
+    """
+    columns = np.arange(matrix.shape[1] // 4 * 4)
+    kinds, rarity = assessed["kind"].to_numpy(), assessed["rarity"].to_numpy()
+    for kind in Kind:
+        rows = np.flatnonzero((kinds == kind) & (rarity > 0))
+        partners = columns ^ int(kind)
+        signs = np.where(columns < partners, np.float32(1), np.float32(-1))
+        for block in blocks(len(rows), 512):
+            vectors = single(matrix[rows[block]])
+            cosine = single(1 - strength * rarity[rows[block], None])
+            turned = np.sqrt(1 - cosine**2) * signs * vectors.take(partners, axis=1)
+            vectors[:, : len(columns)] *= cosine
+            vectors[:, : len(columns)] += turned
+            matrix[rows[block]] = vectors

@@ -27,11 +27,9 @@ def ensemble(
     # Keys that are not language have no forms or names, and their order is no frequency.
     is_language = recipe.terms != "verbatim"
     has_forms = options.affixes and recipe.terms == "forms"
-    has_room = options.dimensions > 2 * doubt.FREE_DIMENSIONS
-    doubts = bool(options.doubt) and is_language and has_room and count > doubt.CERTAIN_RANK
 
     with step("Fuse the sources"):
-        matrix = fuse(sources, options, doubt.FREE_DIMENSIONS * doubts)
+        matrix = fuse(sources, options)
         sources.clear()
 
     edges = weighted(edges, [graph.weight for graph in recipe.graphs], options.relations)
@@ -66,9 +64,9 @@ def ensemble(
         push_apart(matrix, inner, options.antonyms)
     outer = association_matrix(edges.filter("outer"), count)
     shift(matrix, outer, np.flatnonzero(terms["outer"].to_numpy()))
-    if doubts:
+    if options.doubt and is_language and count > doubt.CERTAIN_RANK:
         evidence = terms.with_columns(
             neighbors=np.diff(links.indptr), curated=curated, ranked=ranked
         )
-        doubt.add_doubt(matrix, 1 - options.doubt * doubt.rarity(evidence))
+        doubt.add_doubt(matrix, doubt.assess(evidence), options.doubt)
     return matrix

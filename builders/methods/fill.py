@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-import faiss
 import numpy as np
 
 from app.arrays import Floats, Rows, unit
+from app.store.ranking import scan
 from builders.methods.combine import Aligned, holder_bits
 
 SHARED_TERMS = 50_000
@@ -22,7 +22,13 @@ def locally_linear(known: Floats, unknown: Floats) -> Estimator:
 
     def estimate(vectors: Floats) -> Floats:
         k = min(NEIGHBORS, len(landmarks))
-        cosines, nearest = faiss.knn(unit(vectors), landmarks, k, faiss.METRIC_INNER_PRODUCT)
+        queries = unit(vectors)
+        cosines, nearest = scan(
+            lambda rows: queries @ landmarks[rows.start : rows.stop].T,
+            len(queries),
+            k,
+            range(len(landmarks)),
+        )
         weights = np.maximum(cosines, 1e-6)  # a term that points away is no guide
         weights /= weights.sum(axis=1, keepdims=True)
         return np.einsum("tk,tkd->td", weights, unknown[nearest])  # type: ignore[no-any-return]

@@ -10,10 +10,11 @@ from builders.arrays import ABSENT, assemble, single
 from builders.methods import fill
 from builders.methods.combine import Aligned, concatenate
 from builders.methods.svd import WHITENING_TERMS, Transform, svd, whitening
+from builders.parallel import map_blocks
 from builders.recipe import Ensemble
 
 
-def fuse(sources: Sequence[Aligned], options: Ensemble, free_dimensions: int = 0) -> Floats:
+def fuse(sources: Sequence[Aligned], options: Ensemble) -> Floats:
     """A unit vector for each term that a source holds, and zeros for the other terms."""
     is_held = np.any([source.rows != ABSENT for source in sources], axis=0)
     if options.whiten:
@@ -25,19 +26,20 @@ def fuse(sources: Sequence[Aligned], options: Ensemble, free_dimensions: int = 0
             sources, fill.linear if options.fill == "linear" else fill.locally_linear
         )
 
-    dimensions = options.dimensions - free_dimensions
     project: Transform = unit
     if options.svd and options.whiten:
-        project = whitening(unit(joined(np.flatnonzero(is_held)[:WHITENING_TERMS])), dimensions)
+        project = whitening(
+            unit(joined(np.flatnonzero(is_held)[:WHITENING_TERMS])), options.dimensions
+        )
     elif options.svd:  # the paper's SVD reads every row, and gaps are too dear to fill twice
         joined = Aligned(assemble(len(is_held), joined), np.arange(len(is_held))).take
-        project = svd((unit(joined(terms)) for terms in blocks(len(is_held))), dimensions)
+        project = svd((unit(joined(terms)) for terms in blocks(len(is_held))), options.dimensions)
 
     def part(terms: slice) -> Floats:
         rows = np.flatnonzero(is_held[terms])
         projected = project(unit(joined(rows + terms.start)))
-        vectors = np.zeros((len(is_held[terms]), projected.shape[1] + free_dimensions), np.float32)
-        vectors[rows, : projected.shape[1]] = projected
+        vectors = np.zeros((len(is_held[terms]), projected.shape[1]), np.float32)
+        vectors[rows] = projected
         return vectors
 
     return assemble(len(is_held), part)
@@ -46,7 +48,10 @@ def fuse(sources: Sequence[Aligned], options: Ensemble, free_dimensions: int = 0
 def _whiten(source: Aligned) -> None:
     frequent = source.rows[source.rows != ABSENT][:WHITENING_TERMS]
     transform = whitening(single(source.matrix[frequent]))
-    for block in blocks(len(source.matrix)):
-        white = transform(single(source.matrix[block]))
-        source.matrix[block, : white.shape[1]] = white
-    source.matrix = source.matrix[:, : white.shape[1]]
+    kept = transform(single(source.matrix[:1])).shape[1]
+
+    def overwrite(block: slice) -> None:
+        source.matrix[block, :kept] = transform(single(source.matrix[block]))
+
+    map_blocks(overwrite, len(source.matrix))
+    source.matrix = source.matrix[:, :kept]

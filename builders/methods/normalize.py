@@ -6,6 +6,7 @@ import numpy as np
 
 from app.arrays import Floats, blocks, unit
 from builders.arrays import storage_type
+from builders.parallel import map_blocks
 
 
 def column_norms(matrix: Floats, norm: Literal["none", "l1", "l2"]) -> Floats:
@@ -20,8 +21,11 @@ def column_norms(matrix: Floats, norm: Literal["none", "l1", "l2"]) -> Floats:
 
 def unit_rows(matrix: Floats, column_norms: Floats) -> Floats:
     """Divide each column by its norm, and make each row unit length. Overwrites `matrix`."""
-    for block in blocks(len(matrix), 512):
+
+    def overwrite(block: slice) -> None:
         # In double precision, since the squares of a file's numbers may not fit in single.
         rows = matrix[block] / column_norms
         matrix[block] = unit(rows / np.abs(rows).max(axis=1, keepdims=True))
+
+    map_blocks(overwrite, len(matrix), 512)
     return matrix.astype(storage_type(*matrix.shape), copy=False)

@@ -2,21 +2,23 @@
 
 import shutil
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from app import RELEASE
-from app.arrays import blocks
 from app.store.build import NEIGHBOR, NEIGHBORS, Build
 from app.store.folder import DataFolder
 from app.store.index import Index
 from app.store.manifest import FORMAT, MANIFEST, Checksum, Manifest, Segment
 from builders.blend import Blend
 from builders.output import vocabulary
-from builders.output.depth import measure_depth
-from builders.output.index import write_compressed, write_vectors
+from builders.output.compressed import write_compressed
+from builders.output.depth import measure_depths
+from builders.output.flat import write_vectors
+from builders.parallel import map_blocks
 from builders.progress import step
 from builders.recipe import Recipe
 from builders.terms import LANG, NAME
@@ -38,8 +40,8 @@ def publish(blend: Blend, recipe: Recipe, fingerprint: str, data: DataFolder, na
         with step("Write the vocabulary"):
             vocabulary.write_vocabulary(folder, terms)
         for segment in large:
-            segment.depth = measure_depth(folder, segment)
-            if not segment.depth:
+            segment.depths = measure_depths(folder, segment)
+            if not segment.depths:
                 (folder / segment.file).unlink()
         _write_neighbors(folder, segments, recipe.index.stored_terms)
         Manifest(
@@ -96,12 +98,15 @@ def _write_neighbors(folder: Path, segments: list[Segment], terms: int) -> None:
     index, rows = Index(folder, segments), range(segments[0].stop)
     count = 0 if segments[0].fringe else len(rows[:terms])
     table = np.empty((count, len(rows[:STORED_NEIGHBORS])), NEIGHBOR)
+
+    def find(block: slice) -> None:
+        found = index.search(index.vectors(rows[block]), table.shape[1], rows, of_terms=True)
+        table["score"][block], table["row"][block] = found
+
     with step("Find the neighbours of frequent terms", count) as advance:
-        for block in blocks(count):
-            found = index.search(index.vectors(rows[block]), table.shape[1], rows)
-            table["score"][block], table["row"][block] = found
-            advance(block.stop - block.start)
-    np.save(folder / NEIGHBORS, table)
+        map_blocks(find, count, 1024, advance)
+    np.save(saved := BytesIO(), table)  # saving to a path would not say that the disk is full
+    (folder / NEIGHBORS).write_bytes(saved.getbuffer())
 
 
 def _checksums(folder: Path) -> dict[str, Checksum]:

@@ -40,7 +40,7 @@ def neighbors(large, terms, **options):
 
 def test_the_build_states_its_recall(large):
     (segment,) = large.server.get("/spaces")["spaces"][0]["segments"]
-    assert min(segment["depth"]["term_recall"], segment["depth"]["analogy_recall"]) >= 0.99
+    assert min(depth["recall"] for depth in segment["depths"].values()) >= 0.99
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,8 @@ def test_an_etag_holds_for_one_build(server, url):
     first = server.client.get(url)
     etag = first.headers["etag"]
     assert first.headers["cache-control"] == "public, no-cache"
-    for sent in (etag, f'"other", W/{etag}'):
+    weak = "W/"
+    for sent in (etag, f'"other", {etag.removeprefix(weak)}'):
         again = server.client.get(url, headers={"If-None-Match": sent})
         assert (again.status_code, again.content, again.headers["etag"]) == (304, b"", etag)
     assert server.client.get(url, headers={"If-None-Match": '"old"'}).content == first.content

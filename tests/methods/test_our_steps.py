@@ -79,22 +79,24 @@ def test_a_name_is_anchored_unless_the_user_links_it(ensemble, edge_list, curate
     assert_same_vectors(all_vectors(space), expected)
 
 
-def test_doubt_shrinks_cosines_by_how_little_is_known_of_a_term(ensemble, edge_list):
+def test_doubt_turns_a_term_by_how_little_is_known_of_it(ensemble, edge_list):
     terms = numbered(12_000)
-    words = units(random_vectors(terms, 4))
-    first, frequent, glossed, linked, stray = terms[0], terms[9_000], *terms[-3:]
+    first, frequent, glossed, linked, *strays = terms[0], terms[9_000], *terms[-4:]
     chain = [(a, b, 1) for a, b in pairwise(terms[:6_000])]
     graphs = [
         edge_list([(linked, terms[1], 1), (first, "copy", 1), (first, "/c/de/kopie", 1), *chain]),
         edge_list([(glossed, terms[2], 1), (first, "jargon", 1)], "glossary.csv", curated=True),
     ]
-    before = all_vectors(ensemble(words, graphs=graphs))
-    after = all_vectors(ensemble(words, graphs=graphs, doubt=0.2))
+    words = random_vectors(terms, 8)
+    before, after = (all_vectors(ensemble(words, graphs=graphs, doubt=d)) for d in (0, 0.2))
     rare = np.log(1.2) / np.log(30)
-    rarities = {frequent: 0, glossed: 0, "jargon": 0, linked: rare, stray: 2 * rare, "copy": 2}
-    for term, rarity in (rarities | {"/c/de/kopie": 0.5}).items():
-        cosines = [space[uri(first)] @ space[uri(term)] for space in (before, after)]
-        assert cosines[1] == pytest.approx((1 - 0.2 * rarity) * cosines[0], abs=1e-4), term
+    rarities = {frequent: 0, glossed: 0, "jargon": 0, "copy": 2, "/c/de/kopie": 0.5}
+    for term, rarity in (rarities | {linked: 0.75 * rare, strays[0]: 1.75 * rare}).items():
+        assert before[uri(term)] @ after[uri(term)] == pytest.approx(1 - 0.2 * rarity, abs=1e-4), (
+            term
+        )
+    a, b = map(uri, strays)
+    assert after[a] @ after[b] == pytest.approx(before[a] @ before[b], abs=1e-4)
 
 
 @pytest.mark.parametrize(("stem", "derived"), [("kind", "unkind"), ("happy", "happily")])

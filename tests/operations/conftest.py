@@ -9,7 +9,7 @@ def indexed_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("indexed") / "data"
     vectors = random_vectors((f"w{number}" for number in range(10_001)), dimensions=5)
     space = publish_vectors(folder, vectors, index={"exact_up_to": 10_000, "stored_terms": 10})
-    assert space.manifest.segments[0].depth
+    assert space.manifest.segments[0].depths
     return folder
 
 

@@ -76,7 +76,7 @@ def test_a_build_killed_at_any_step_loses_nothing_and_the_next_cleans_up(tmp_pat
     [
         ("index.faiss", "Free some space"),
         ("vocabulary.sqlite", "Free some space"),
-        ("neighbors.npy", "again"),  # np.save misses a short last write; publishing finds it
+        ("neighbors.npy", "Free some space"),
     ],
 )
 def test_a_full_disk_gives_advice_and_leaves_the_folder_as_it_was(data, tmp_path, file, advice):

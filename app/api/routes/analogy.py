@@ -10,9 +10,9 @@ from app.api.answers import (
     resolved,
     solutions,
 )
-from app.api.batches import only, reported
+from app.api.batches import reported
+from app.api.endpoints import Routes
 from app.api.requests import AnalogyBatch, AnalogyItem, AnalogyOptions, AnalogyQuery
-from app.api.routing import Routes
 from app.api.searches import run_searches
 from app.errors import UserError
 from app.space import search
@@ -22,11 +22,11 @@ from app.space.space import Space
 routes = Routes("Search")
 
 
-@routes.get("/analogy")
-def analogy(space: Space, query: AnalogyQuery) -> AnalogyAnswer:
+@routes.get("/analogy", varying=("a", "b", "c"))
+def analogy(space: Space, queries: list[AnalogyQuery]) -> list[AnalogyAnswer | UserError]:
     """`a` is to `b` as `c` is to what? The terms nearest to b - a + c, those three left out."""
-    head, results = _search(space, query, [{"a": query.a, "b": query.b, "c": query.c}])
-    return {**head, **only(results)}
+    head, results = _search(space, queries[0], [{"a": q.a, "b": q.b, "c": q.c} for q in queries])
+    return [r if isinstance(r, UserError) else {**head, **r} for r in results]
 
 
 @routes.post("/analogy")

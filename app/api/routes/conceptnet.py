@@ -10,8 +10,8 @@ from pydantic import ConfigDict, Field
 from typing_extensions import TypedDict
 
 from app.api import limits
+from app.api.endpoints import Routes
 from app.api.requests import InSpace, Language, Text, WithLookup, weighted
-from app.api.routing import Routes
 from app.space import search, similarity
 from app.space.errors import BadQuery, UnknownTerm
 from app.space.lookup import Resolved

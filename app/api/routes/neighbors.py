@@ -7,7 +7,8 @@ import pybase64
 
 from app.api import answers
 from app.api.answers import NeighborsAnswer, NeighborsAnswers, NeighborsResult, SearchedSpace
-from app.api.batches import only, reported
+from app.api.batches import reported
+from app.api.endpoints import Routes
 from app.api.requests import (
     NeighborOptions,
     NeighborsBatch,
@@ -16,7 +17,6 @@ from app.api.requests import (
     Weighted,
     weighted,
 )
-from app.api.routing import Routes
 from app.api.searches import run_searches
 from app.arrays import Floats
 from app.errors import UserError
@@ -28,15 +28,11 @@ from app.space.space import Space
 routes = Routes("Search")
 
 
-@routes.get("/neighbors")
-def neighbors(space: Space, query: NeighborsQuery) -> NeighborsAnswer:
+@routes.get("/neighbors", varying=("term", "positive", "negative"))
+def neighbors(space: Space, queries: list[NeighborsQuery]) -> list[NeighborsAnswer | UserError]:
     """The terms nearest to one term, or to a weighted sum of terms. The query is left out."""
-    item = NeighborsItem() if query.term is None else NeighborsItem(term=query.term)
-    if query.positive or query.negative:
-        item["positive"] = list(map(weighted, query.positive))
-        item["negative"] = list(map(weighted, query.negative))
-    head, results = _search(space, query, [item])
-    return {**head, **only(results)}
+    head, results = _search(space, queries[0], list(map(_item, queries)))
+    return [r if isinstance(r, UserError) else {**head, **r} for r in results]
 
 
 @routes.post("/neighbors")
@@ -44,6 +40,14 @@ def neighbors_batch(space: Space, query: NeighborsBatch) -> NeighborsAnswers:
     """Neighbours of many terms, sums or raw vectors, in order. An item that fails holds `error`."""
     head, results = _search(space, query, query.queries)
     return {**head, "results": reported(results)}
+
+
+def _item(query: NeighborsQuery) -> NeighborsItem:
+    item = NeighborsItem() if query.term is None else NeighborsItem(term=query.term)
+    if query.positive or query.negative:
+        item["positive"] = list(map(weighted, query.positive))
+        item["negative"] = list(map(weighted, query.negative))
+    return item
 
 
 def _search(

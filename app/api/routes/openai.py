@@ -10,8 +10,8 @@ from typing_extensions import TypedDict
 from app.api import limits
 from app.api.answers import Vector, encoded
 from app.api.batches import in_parts
+from app.api.endpoints import Routes
 from app.api.requests import Encoding, example
-from app.api.routing import Routes
 from app.space.space import Space
 
 routes = Routes("OpenAI")

@@ -13,6 +13,7 @@ from app.api.answers import (
     resolved,
 )
 from app.api.batches import look_up_all, look_up_groups, reported, together
+from app.api.endpoints import Routes
 from app.api.requests import (
     MatrixQuery,
     OddOneOutQuery,
@@ -20,7 +21,6 @@ from app.api.requests import (
     SimilarityBatch,
     SimilarityQuery,
 )
-from app.api.routing import Routes
 from app.space import lookup, similarity
 from app.space.space import Space
 

@@ -1,8 +1,8 @@
 """/terms: the vocabulary itself."""
 
 from app.api.answers import FromSpace, Resolved, Term, resolved
+from app.api.endpoints import Routes
 from app.api.requests import CompletionQuery, DescriptionQuery
-from app.api.routing import Routes
 from app.space.space import Provenance, Space
 from app.terms import Policy, standardize
 

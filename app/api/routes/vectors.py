@@ -2,8 +2,8 @@
 
 from app.api.answers import VectorAnswer, VectorAnswers, VectorResult, encoded, resolved
 from app.api.batches import look_up, reported, together
+from app.api.endpoints import Routes
 from app.api.requests import Encoding, VectorBatch, VectorQuery
-from app.api.routing import Routes
 from app.space.lookup import Resolved
 from app.space.space import Space
 

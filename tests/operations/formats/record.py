@@ -46,7 +46,7 @@ def build(data):
     vectors = random_vectors((f"w{number}" for number in range(10_001)), dimensions=5)
     sources = [{"file": write_vectors(Path("many.txt"), vectors)}]
     index = {"exact_up_to": 10_000, "stored_terms": 10}
-    assert publish(data, "indexed", sources=sources, index=index).manifest.segments[0].depth
+    assert publish(data, "indexed", sources=sources, index=index).manifest.segments[0].depths
 
 
 def record(folder):

@@ -1,0 +1,100 @@
+"""The compressed index of a large segment: inverted lists of 4-bit codes, scanned with SIMD."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import faiss
+import numpy as np
+
+from app.arrays import Floats, Rows, blocks, unit
+from app.store.index import MISSING
+from app.store.manifest import Segment
+from builders.arrays import single
+from builders.parallel import map_blocks
+from builders.progress import step
+
+_POINTS_PER_LIST = 50
+_MOST_LISTS = 2_048  # placing a row costs one comparison for each list
+_FREQUENT = 100_000
+_ORTHOGONALITY = 2
+
+
+def write_compressed(folder: Path, segment: Segment, matrix: Floats, order: Rows) -> None:
+    rows = order[segment.start : segment.stop]
+    with step(f"Index {len(rows):,} terms ({segment.lang})", len(rows)) as advance:
+        index = _trained(matrix, rows)
+        inverted = faiss.downcast_index(index.index)
+        rotation = faiss.vector_to_array(faiss.downcast_VectorTransform(index.chain.at(0)).A)
+        rotation = rotation.reshape(inverted.d, -1).T
+        centroids = inverted.quantizer.reconstruct_n()
+        between = centroids @ centroids.T
+        codes = np.empty((len(rows), inverted.pq.code_size), np.uint8)
+        lists = np.empty((len(rows), 2), np.int16)
+
+        def place(block: slice) -> None:
+            vectors = unit(single(matrix[rows[block]])) @ rotation
+            lists[block] = _two_lists(vectors @ centroids.T, between)
+            codes[block] = inverted.pq.compute_codes(vectors)
+
+        map_blocks(place, len(rows), 512, advance)
+        filled = _fill_lists(inverted, codes, lists, segment.start)
+        inverted.replace_invlists(filled, False)
+        index.ntotal = inverted.ntotal = len(rows)
+        with (folder / segment.file).open("wb") as file:
+            faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
+
+
+def _trained(matrix: Floats, rows: Rows) -> Any:
+    lists = min(math.isqrt(2 * len(rows)), _MOST_LISTS, len(rows) // _POINTS_PER_LIST)
+    # A rotation spreads the variance evenly over the codes, and pads them to whole bytes.
+    # A scan is bound by memory, so short codes with more candidates beat long ones.
+    dimensions_per_code = min(max(matrix.shape[1] // 48, 1), 3)
+    codes = 2 * math.ceil(matrix.shape[1] / dimensions_per_code / 2)
+    recipe = f"RR{codes * dimensions_per_code},IVF{lists},PQ{codes}x4fs"
+    index = faiss.index_factory(matrix.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    inverted = faiss.downcast_index(index.index)
+    inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 6, True, 10
+    # Frequent terms are most queries' answers, so they get more than their share of the lists.
+    shares = 1 / (np.arange(len(rows)) + _FREQUENT)
+    random = np.random.default_rng(0)
+    sample = random.choice(rows, lists * _POINTS_PER_LIST, replace=False, p=shares / shares.sum())
+    index.train(unit(single(matrix[sample])))
+    return index
+
+
+def _two_lists(cosines: Floats, between: Floats) -> Rows:
+    """Each vector's nearest centroid, and a second whose error is at right angles to the first's.
+
+    A query that misses the first list then tends to find the second, which halves the scan. This
+    is SOAR (Sun et al., 2023).
+    """
+    lines, first = np.arange(len(cosines)), cosines.argmax(axis=1)
+    nearest = cosines[lines, first, None]
+    error = np.maximum(1 - nearest**2, 1e-6)  # squared, of the vector's part off its centroid
+    overlap = between[first] * nearest - cosines + error  # that part, dotted with each other error
+    loss = np.square(overlap, out=overlap)
+    loss *= _ORTHOGONALITY / 2 / error
+    loss -= cosines
+    loss[lines, first] = np.inf
+    return np.stack([first, loss.argmin(axis=1)], axis=1)
+
+
+def _fill_lists(inverted: Any, codes: Rows, lists: Rows, first_row: int) -> Any:
+    """Packed codes in plain lists, which FAISS maps where it would copy its own blocked ones.
+
+    The scan reads whole blocks of codes, so each list is filled up with missing rows.
+    """
+    filled = faiss.ArrayInvertedLists(inverted.nlist, inverted.code_size)
+    packer, pointer = inverted.get_CodePacker(), faiss.swig_ptr
+    members = np.argsort(lists, axis=None, kind="stable") // lists.shape[1]
+    sizes = np.bincount(lists.ravel(), minlength=inverted.nlist)
+    for number, own in enumerate(np.split(members, np.cumsum(sizes)[:-1])):
+        padding = 0, -len(own) % packer.nvec
+        rows = np.pad(own + first_row, padding, constant_values=MISSING)
+        plain = codes[np.pad(own, padding)]
+        packed = np.zeros_like(plain)
+        for block in blocks(len(rows), packer.nvec):
+            packer.pack_all(pointer(plain[block]), pointer(packed[block]))
+        filled.add_entries(number, len(rows), pointer(rows), pointer(packed))
+    return filled

@@ -35,9 +35,8 @@ def fold(text: str) -> str:
 
 
 def _fold_once(text: str) -> str:
-    text = text.translate(_APOSTROPHES)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    if not text.isascii() or "`" in text:
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_APOSTROPHES))
         text = text.casefold().replace("i\u0307", "i")  # the Turkish capital İ
     return "_".join(_trim(word) for word in _SEPARATOR.split(text) if word)
 

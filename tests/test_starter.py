@@ -22,7 +22,7 @@ def test_its_data_fits_in_twenty_megabytes():
     "words",
     [
         "man king woman queen",
-        "france paris italy rome",
+        "france paris japan tokyo",
         "walk walked swim swam",
         "big bigger cold colder",
     ],

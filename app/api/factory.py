@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from app import RELEASE
 from app.api import explorer, openapi, problems
@@ -38,7 +39,7 @@ ENDPOINTS = [
 ]
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or Settings()
     spaces = LiveSpaces(DataFolder(settings.data))
     threads = max(cores() // settings.workers, 1)
@@ -74,24 +75,23 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     freshness = f"max-age={settings.cache_seconds}" if settings.cache_seconds else "no-cache"
     cache_control = f"{'private' if settings.api_key else 'public'}, {freshness}".encode()
-    routes = []
+    resources = []
     for path in dict.fromkeys(endpoint.path for endpoint in ENDPOINTS):
         methods = {endpoint.method: endpoint for endpoint in ENDPOINTS if endpoint.path == path}
-        resource = Resource(path, methods, spaces, single, bulk, cache_control)
-        routes.append(Route(path, resource, methods=list(methods)))
-    app.router.routes[:0] = routes  # paths are tried in order
+        resources.append(Resource(path, methods, spaces, single, bulk, cache_control))
+        app.router.routes.append(Route(path, resources[-1], methods=list(methods)))
     app.include_router(status.router)
     explorer.mount(app)
 
     keyed = bool(settings.api_key)
     app.openapi = cache(lambda: openapi.document(app, ENDPOINTS, keyed=keyed))  # type: ignore[method-assign]
-    app.add_middleware(Gate, settings=settings, metrics=app.state.metrics)
-    if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["*"],
-            expose_headers=["ETag", "Retry-After"],
-        )
-    return app
+    gate = Gate(app, resources, settings, app.state.metrics)
+    if not settings.cors_origins:
+        return gate
+    return CORSMiddleware(
+        gate,
+        allow_origins=settings.cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=["ETag", "Retry-After"],
+    )

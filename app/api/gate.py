@@ -3,14 +3,15 @@
 import logging
 import secrets
 import time
+from collections.abc import Iterable
 from http import HTTPMethod
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api import limits, problems
 from app.api.metrics import Metrics
+from app.api.routing import Resource
 from app.settings import Settings
 
 log = logging.getLogger("metaembed")
@@ -22,7 +23,16 @@ _METHODS = set(map(str, HTTPMethod))
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
+    def __init__(
+        self, app: ASGIApp, resources: Iterable[Resource], settings: Settings, metrics: Metrics
+    ) -> None:
+        # Queries skip FastAPI's middleware and router, which take a third of a lookup's time.
+        self._shortcuts = {
+            (method, settings.root_path + resource.path): resource
+            for resource in resources
+            for method in resource.endpoints
+            if "{" not in resource.path
+        }
         self._app, self._metrics = app, metrics
         self._prefix, self._logged = settings.root_path, settings.access_log
         self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
@@ -43,8 +53,10 @@ class Gate:
                 scope["path"] = self._prefix + scope["path"]
         try:
             if refusal := self._refusal(scope):
-                response = await problems.respond(Request(scope), refusal)
-                await response(scope, receive, send_and_note)
+                await problems.response(scope, refusal)(scope, receive, send_and_note)
+            elif resource := self._shortcuts.get((scope["method"], scope["path"])):
+                scope["endpoint"], scope["path_params"] = resource, {}
+                await resource(scope, receive, send_and_note)
             else:
                 await self._app(scope, receive, send_and_note)
         finally:

@@ -13,6 +13,7 @@ import faiss
 from starlette.exceptions import HTTPException
 
 T = TypeVar("T")
+Group = dict[asyncio.Future[Any], Any]  # where each result goes, and its item
 
 _LARGEST_GROUP = 32
 
@@ -22,7 +23,8 @@ class Lane:
         self._pool = ThreadPoolExecutor(threads, initializer=step_back)
         self._room = capacity
         self._turns = asyncio.Semaphore(threads)
-        self._gathering: dict[Hashable, tuple[list[Any], asyncio.Task[list[Any]]]] = {}
+        self._gathering: dict[Hashable, Group] = {}
+        self._running: set[asyncio.Task[None]] = set()
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -43,21 +45,33 @@ class Lane:
 
         A search in a batch reads its part of the index along with the others, in half the time.
         """
-        if key not in self._gathering or len(self._gathering[key][0]) == _LARGEST_GROUP:
-            items: list[Any] = []
-            self._gathering[key] = items, asyncio.create_task(self._run_group(key, work, items))
-        items, results = self._gathering[key]
-        place = len(items)
-        items.append(item)
-        return (await asyncio.shield(results))[place]  # type: ignore[no-any-return]
+        group = self._gathering.get(key)
+        if group is None or len(group) == _LARGEST_GROUP:
+            group = self._gathering[key] = {}
+            task = asyncio.create_task(self._run_group(key, work, group))
+            self._running.add(task)  # the loop holds its tasks weakly
+            task.add_done_callback(self._running.remove)
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        group[result] = item
+        return await result
 
     async def _run_group(
-        self, key: Hashable, work: Callable[[list[Any]], list[T]], items: list[Any]
-    ) -> list[T]:
+        self, key: Hashable, work: Callable[[list[Any]], list[T]], group: Group
+    ) -> None:
         async with self._turns:
-            if key in self._gathering and self._gathering[key][0] is items:
+            if self._gathering.get(key) is group:
                 del self._gathering[key]
-            return await self.run(lambda: work(items))
+            try:
+                results = await self.run(lambda: work(list(group.values())))
+            except Exception as error:
+                for future in group:
+                    if not future.cancelled():
+                        future.set_exception(error)
+                return
+            for future, result in zip(group, results, strict=True):
+                if not future.cancelled():
+                    future.set_result(result)
+                await asyncio.sleep(0)  # one at a time, so that quick requests get in between
 
     def close(self) -> None:
         self._pool.shutdown()
@@ -68,7 +82,7 @@ def step_back() -> None:
     faiss.omp_set_num_threads(1)
     if sys.platform == "linux":  # elsewhere a priority is the whole process's
         thread = threading.get_native_id()
-        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + 5)
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + 10)
 
 
 def cores() -> int:

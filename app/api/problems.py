@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Scope
 
 from app.api.answers import Problem
 from app.space.errors import BadQuery, Unavailable, UnknownSpace, UnknownTerm
@@ -41,8 +42,12 @@ def problem(error: Exception) -> Problem:
 
 
 async def respond(request: Request, error: Exception) -> Response:
+    return response(request.scope, error)
+
+
+def response(scope: Scope, error: Exception) -> Response:
     body: dict[str, Any] = dict(problem(error))
-    if request.scope["path"].startswith(request.scope.get("root_path", "") + "/v1/"):
+    if scope["path"].startswith(scope.get("root_path", "") + "/v1/"):
         # OpenAI's clients look for the cause here.
         body["error"] = {"message": body["detail"], "type": "invalid_request_error"}
     headers = error.headers if isinstance(error, HTTPException) else None

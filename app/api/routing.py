@@ -6,6 +6,7 @@ request in, and one orjson call gives the answer out.
 """
 
 import asyncio
+import logging
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,7 +16,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
 from app import RELEASE
-from app.api import limits
+from app.api import limits, problems
 from app.api.batches import only
 from app.api.endpoints import Endpoint
 from app.api.lanes import Lane
@@ -24,6 +25,8 @@ from app.space.errors import BadQuery, with_suggestions
 from app.space.live import LiveSpaces
 from app.space.pace import WouldBlock, without_blocking
 from app.space.space import Space
+
+log = logging.getLogger("metaembed")
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -44,10 +47,16 @@ class Resource:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: Headers
-        if scope["method"] == "POST":
-            status, headers, body = 200, [], await self._post(Request(scope, receive))
-        else:
-            status, headers, body = await self._get(scope)
+        try:
+            if scope["method"] == "POST":
+                status, headers, body = 200, [], await self._post(Request(scope, receive))
+            else:
+                status, headers, body = await self._get(scope)
+        except Exception as error:
+            response = problems.response(scope, error)
+            if response.status_code == 500:
+                log.exception("query failed", extra={"route": self.path})
+            return await response(scope, receive, send)
         if body:
             headers += (
                 (b"content-type", b"application/json"),
@@ -55,6 +64,7 @@ class Resource:
             )
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
+        return None
 
     async def _get(self, scope: Scope) -> tuple[int, Headers, bytes]:
         endpoint = self.endpoints["GET"]

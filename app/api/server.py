@@ -1,12 +1,12 @@
 """Run the application under uvicorn."""
 
-import asyncio
+import gc
 import logging
 import multiprocessing
 import os
-import re
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from contextlib import ExitStack
@@ -14,55 +14,11 @@ from multiprocessing.process import BaseProcess
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api import logs
+from app.api.protocol import IDLE_SECONDS, BoundedProtocol
 from app.errors import UserError
 from app.settings import Settings
-
-_LONGEST_URL = 32_768  # past the stated limit, so the gate still gets to refuse it in its own words
-_LONGEST_HEAD = 1 << 22
-# Java's client makes this offer with each request, and the parser would then drop its body.
-_OFFER_OF_HTTP2 = re.compile(rb"(?i)\r\nupgrade: *h2c(?=\r\n)")
-IDLE_SECONDS = 75  # longer than the usual proxy's, so that the proxy closes first
-
-
-class BoundedProtocol(HttpToolsProtocol):
-    """uvicorn on httptools would buffer a request's URL and headers, and await them, forever."""
-
-    _head: int | None = 0
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._close_if_silent()
-
-    def data_received(self, data: bytes) -> None:
-        if self._head is not None:
-            self._head += len(data)
-            if self._head > _LONGEST_HEAD:
-                return self.send_400_response("The request's headers are too long.")
-            if b"h2c" in data:
-                data = _OFFER_OF_HTTP2.sub(b"", data, count=1)
-        super().data_received(data)
-        if not self.cycle or self.cycle.response_complete:
-            self._close_if_silent()
-        return None
-
-    def on_url(self, url: bytes) -> None:
-        self.url = (self.url + url)[:_LONGEST_URL]
-
-    def on_headers_complete(self) -> None:
-        self._head = None
-        super().on_headers_complete()
-
-    def on_message_complete(self) -> None:
-        self._head = 0
-        super().on_message_complete()
-
-    def _close_if_silent(self) -> None:
-        self.timeout_keep_alive_task = self.loop.call_later(
-            self.timeout_keep_alive, self.timeout_keep_alive_handler
-        )
 
 
 def serve(settings: Settings) -> None:
@@ -101,7 +57,11 @@ def worker() -> ASGIApp:
     logging.captureWarnings(True)
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_with, args=[supervisor], daemon=True).start()
-    return create_app()
+    app = create_app()
+    gc.freeze()  # what is loaded by now lives for good, and need not be walked again
+    gc.set_threshold(20_000)  # a batch makes that many objects, and no cycles
+    sys.setswitchinterval(0.0001)  # how long a quick request can wait for a search to yield the GIL
+    return app
 
 
 def _stop_with(supervisor: BaseProcess) -> None:

@@ -1,5 +1,6 @@
 """The `forms` policy: fold away how a term was typed, and keep what it means."""
 
+import re
 import unicodedata
 
 import regex
@@ -17,6 +18,7 @@ _SEPARATOR = regex.compile(
 )
 # A sentence's punctuation goes. A name's stays: c++, c#, .net, 's, :d.
 _OPENING, _CLOSING = '"“”„«»‹›([{¿¡,', "\"“”„«»‹›)]},.;:!?'/"
+_PLAIN_WORDS = re.compile(r"[a-z0-9]++(?:[ _.,:'-][a-z0-9]++)*+")  # most terms, and quick to tell
 _HAS_WORD = regex.compile(_WORD)
 
 
@@ -24,8 +26,10 @@ def fold(text: str) -> str:
     """`Ice-Cream!` becomes `ice_cream`."""
     if text.isascii():
         text = text.lower()
-        if text.replace("_", "").isalnum() and "__" not in text:
-            return text.strip("_")
+        if text.isalnum():
+            return text
+        if _PLAIN_WORDS.fullmatch(text):
+            return text.replace(" ", "_").replace("-", "_")
     # One fold can expose another, as in `(-ice-)`; a term must be its own standard form.
     while (folded := _fold_once(text)) != text:
         if not folded:

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.speed [PART]...` prints Markdown tables. It needs Linux, two cores and wrk."""
+"""Prints Markdown tables of our speed and the peers'. It needs Linux, two cores and wrk."""
 
 import argparse
 import shutil

@@ -41,7 +41,7 @@ class Server:
         return float(memory.rss - memory.shared) / 1e6
 
     def load(
-        self, lines: Sequence[str], seconds: int = 6, connections: int = 16, pause: int = 0
+        self, lines: Sequence[str], seconds: int = 6, connections: int = 32, pause: int = 0
     ) -> Load:
         with tempfile.NamedTemporaryFile("w") as file:
             file.write("\n".join(lines))
@@ -54,6 +54,10 @@ class Server:
         if result["failures"]:
             raise RuntimeError(f"{result['failures']} requests such as {lines[0][:80]} failed")
         return Load(result["rate"], result["p99"])
+
+    def rate(self, lines: Sequence[str]) -> float:
+        """Requests a second, with few connections or with many, whichever suits this server."""
+        return max(self.load(lines, seconds=4, connections=count).rate for count in (4, 32))
 
 
 def ours(data: Path) -> list[str]:

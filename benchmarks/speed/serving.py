@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -71,13 +72,13 @@ def measure(work: Path) -> None:
     first = paths["`/neighbors`, any term"][0]
 
     with serving(peer("empty", work), "/empty") as server:
-        ceiling = server.load(["/empty"]).rate
+        ceiling = server.rate(["/empty"])
     with serving(peer("gensim", work), first) as server:
-        gensim = {name: server.load(lines, connections=8).rate for name, lines in paths.items()}
+        gensim = {name: server.rate(lines) for name, lines in paths.items()}
         gensim_memory = server.private_megabytes()
     with serving(ours(work / "data"), first) as server:
         settle(server)
-        rates = {name: server.load(lines).rate for name, lines in paths.items()}
+        rates = {name: server.rate(lines) for name, lines in paths.items()}
         heading(
             "Requests a second",
             "metaembed",
@@ -102,7 +103,7 @@ def measure(work: Path) -> None:
             depth, their_recall = _hnsw_depth(hnsw, workload, sample, judge, recall)
             lines = workload.paths(route, queries, depth=depth)
             with serving(peer("hnsw", work), lines[0]) as other:
-                rate = other.load(lines, connections=8).rate
+                rate = other.rate(lines)
             ours_shown = f"{rates[name]:,.0f}", f"{recall:.3f}"
             row(
                 name,
@@ -162,7 +163,7 @@ def _hnsw_depth(
     judge: Callable[[Sequence[Sequence[int]]], float],
     wanted: float,
 ) -> tuple[int, float]:
-    """The least efSearch that gives a recall of 0.99, or ours if that is lower; else the largest."""
+    """The least efSearch with a recall of 0.99, or ours if that is lower; else the largest."""
     for depth in _HNSW_DEPTHS:
         options = faiss.SearchParametersHNSW(efSearch=depth)
         _, found = index.search(workload.directions(queries), 13, params=options)
@@ -189,8 +190,10 @@ def _batches(server: Server, workload: Workload, single_rate: float) -> None:
 def _latency(server: Server, quick: Sequence[str], slow: Sequence[str]) -> None:
     idle = server.load(quick[:5_000], connections=1, pause=2).p99
     with ThreadPoolExecutor() as pool:
-        pool.submit(server.load, slow[:20_000], seconds=8)
+        searches = pool.submit(server.load, slow[:20_000], seconds=8)
+        time.sleep(1)
         busy = server.load(quick[:5_000], connections=1, pause=2).p99
+        searches.result()
     row(
         "p99 of `/vector` while searches saturate",
         f"{busy:.2f} ms",

@@ -4,6 +4,7 @@ A made-up term is a real word with a tag on it, and its vector is that word's pl
 terms that were grown from the same word, or from the next ones.
 """
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -119,7 +120,8 @@ def _assertions(numbers: Rows, terms: pl.Series, scale: float) -> bytes:
         .then(pl.lit("/r/ExternalURL"))
         .otherwise((number % 4).replace_strict(relations))
     )
-    info = '{"dataset": "/d/wiktionary/en", "license": "cc:by-sa/4.0", "sources": [{"contributor": "/s/synthetic"}], "weight": 1.0}'
+    sources = [{"contributor": "/s/synthetic"}]
+    info = json.dumps({"dataset": "/d/wiktionary/en", "sources": sources, "weight": 1.0})
     lines = table.select(
         id=pl.format("/a/[{}/,{}/,{}/]", relation, start, end),
         relation=relation,

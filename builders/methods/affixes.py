@@ -1,8 +1,8 @@
 """English word forms: linked to their lemmas, yet kept apart from them by what the affix means.
 
-A link lends a rare inflection what the graphs know of its lemma. It also erodes the difference between
-the two, which is what analogies such as walk : walked are made of. So the mean difference that each
-affix makes is measured before retrofitting, and put back after it.
+A link lends a rare inflection what the graphs know of its lemma. It also erodes the difference
+between the two, which is what analogies such as walk : walked are made of. So the mean difference
+that each affix makes is measured before retrofitting, and put back after it.
 
 Each table here has the columns `start` (the form's row), `end` (its stem's), `affix` and
 `inflected`.

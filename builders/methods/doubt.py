@@ -1,9 +1,9 @@
 """Doubt: keeping terms that rest on little evidence from crowding out those that do not.
 
 Misspellings, subword look-alikes and phrases that a graph ties to one hub lie very near frequent
-words, and would top every list. So each such vector is turned a little, towards a direction at right
-angles to itself. Its cosine with a frequent term shrinks by the cosine of that angle. Terms of one
-kind all turn the same way, so among equally rare terms nothing changes.
+words, and would top every list. So each such vector is turned a little, towards a direction at
+right angles to itself. Its cosine with a frequent term shrinks by the cosine of that angle. Terms
+of one kind all turn the same way, so among equally rare terms nothing changes.
 """
 
 from enum import IntEnum

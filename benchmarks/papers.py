@@ -61,15 +61,19 @@ ABLATIONS: dict[str, dict[str, Any]] = {
 }
 
 
+def read_benchmarks(folder: Path) -> dict[str, Benchmark]:
+    return {
+        name: read_benchmark(folder / file, name, languages_in_name(Path(file)) or ("en", "en"))
+        for name, file in FILES.items()
+    }
+
+
 class Laboratory:
     """Builds and scores variants of the papers' recipes, and reads no input twice in one way."""
 
     def __init__(self, settings: Settings, folder: Path) -> None:
         self.settings, self.locate = settings, Catalog(settings).locate
-        self.benchmarks = {
-            name: read_benchmark(folder / file, name, languages_in_name(Path(file)) or ("en", "en"))
-            for name, file in FILES.items()
-        }
+        self.benchmarks = read_benchmarks(folder)
         self._sources: dict[str, Source] = {}
         self._networks: dict[str, Network] = {}
         self._scores: dict[tuple[str, str], float | None] = {}

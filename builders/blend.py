@@ -42,9 +42,11 @@ class Blend:
     sources: list[Input]
     graphs: list[Input]
 
-    def take_matrix(self) -> Floats:
-        matrix, self.matrix = self.matrix, np.empty(0)
-        return matrix
+    def take(self) -> tuple[pl.DataFrame, Floats]:
+        """Hand over the terms and the matrix, so that they can be freed once they are written."""
+        taken = self.terms, self.matrix
+        self.terms, self.matrix = pl.DataFrame(), np.empty(0)
+        return taken
 
 
 def gather(recipe: Recipe, settings: Settings) -> Ingredients:
@@ -135,7 +137,9 @@ def _account(network: Network, sources: Sequence[Input], holders: Rows, placed: 
         report.drop("no path to a source", len(ends) - used)
         if not used:
             causes = ", ".join(f"{count:,} for {cause}" for cause, count in report.dropped.items())
+            fix = f"Check its terms and --lang; the sources have {network.terms['uri'][0]}"
+            if "fringe" in report.dropped:
+                fix = "Lower [ensemble.fringe] in a recipe"
             raise UserError(
-                f"{report.name} adds no edge: of {report.read:,}, it lost {causes}. Check that it "
-                "names terms that the sources hold, or lower [ensemble.fringe] in a recipe."
+                f"{report.name} adds no edge: of {report.read:,}, it lost {causes}. {fix}."
             )

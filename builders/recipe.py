@@ -8,11 +8,13 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    field_validator,
     model_validator,
 )
 
 from app.terms import LANGUAGE, Policy
 from builders.graphs.read import Format
+from builders.graphs.relations import known_relation
 
 Method = Literal["average", "concatenate", "ensemble"]
 Language = Annotated[str, StringConstraints(pattern=f"^{LANGUAGE}$")]
@@ -57,6 +59,10 @@ class SourceEntry(Section):
             raise ValueError("give a source either `file` or `encoder`")
         if self.file and (self.definitions or self.languages or self.dictionaries):
             raise ValueError("`definitions`, `languages` and `dictionaries` go with `encoder`")
+        if self.encoder and (
+            self.lang or self.ranked is not None or (self.merge, self.columns) != ("zipf", "none")
+        ):
+            raise ValueError("`lang`, `ranked`, `merge` and `columns` go with `file`")
         return self
 
 
@@ -105,6 +111,11 @@ class Ensemble(Section):
     antonyms: Share = 0.6
     doubt: float = Field(0.2, ge=0, le=0.5)
     fringe: Fringe = Fringe()
+
+    @field_validator("relations")
+    @classmethod
+    def _as_graphs_name_them(cls, weights: dict[str, float]) -> dict[str, float]:
+        return {known_relation(name) or name: weight for name, weight in weights.items()}
 
 
 class IndexOptions(Section):

@@ -12,6 +12,7 @@ NAME = pl.col("uri").str.splitn("/", 4).struct[3].alias("name")
 WORDS = pl.col("uri").str.count_matches("_", literal=True) + 1
 
 _CAPITALS_OF_A_NAME = 0.75
+_CAPITALIZED_NOUNS = ["de", "lb"]  # languages in which a capital marks no name
 
 
 def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
@@ -27,7 +28,7 @@ def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
     )
     if not terms["shared"].any():
         raise UserError(
-            "The sources share no term. "
+            "No term is in all of the sources. "
             + " ".join(map(_sample, sources))
             + " Check that they are in one language, and that their keys are written alike."
         )
@@ -41,7 +42,8 @@ def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
             "uri",
             "shared",
             in_file=True,
-            is_name=(pl.col("cased") > 0)
+            is_name=~LANG.is_in(_CAPITALIZED_NOUNS)
+            & (pl.col("cased") > 0)
             & (pl.col("capitals") > _CAPITALS_OF_A_NAME * pl.col("cased")),
         )
     )

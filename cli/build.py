@@ -84,6 +84,8 @@ def _summary(name: str, current: "Build") -> str:
         for s in manifest.segments
         if s.depths
     ]
+    if fringe := sum(s.stop - s.start for s in manifest.segments if s.fringe):
+        lines.append(f"  Terms with too few edges to be results without fringe=true: {fringe:,}")
     return "\n".join(lines)
 
 

@@ -57,6 +57,7 @@ def test_a_recipe_as_windows_saves_it(read):
         (RECIPE + '[[graphs]]\nfile = "g.csv"\n', r"need the method `ensemble`"),
         (RECIPE + 'encoder = "x/y"\n', r"either `file` or `encoder`"),
         ('[[sources]]\nencoder = "x/y"\n', r"add a file of vectors"),
+        (RECIPE + '[[sources]]\nencoder = "x/y"\ncolumns = "l1"\n', r"go with `file`"),
         ('method = "average"\n', r"sources: Field required"),
     ],
 )

@@ -23,7 +23,7 @@ def test_its_data_fits_in_twenty_megabytes():
     [
         "man king woman queen",
         "france paris japan tokyo",
-        "walk walked swim swam",
+        "walk walked jump jumped",
         "big bigger cold colder",
     ],
 )

@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.terms import standardize
+from app.terms.lemmas import lemma, root
 
 
 def form(text):
@@ -88,6 +89,10 @@ def test_a_uri_names_its_own_language():
 )
 def test_lemmas(text, name):
     assert standardize(text, "en", "lemmas").uri == f"/c/en/{name}"
+
+
+def test_a_lemma_is_one_step_and_a_root_the_end_of_the_chain():
+    assert (lemma("founded", "en"), root("founded", "en")) == ("found", "find")
 
 
 def test_lemmas_leave_other_languages_inflected():

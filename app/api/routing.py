@@ -71,7 +71,7 @@ class Resource:
         parameters = endpoint.parameters(scope["query_string"])
         query = endpoint.model.model_validate(parameters)
         space = self.spaces.now.get(query.space)
-        # A build never changes, so its id stands for every answer from it, up to a last digit.
+        # A build never changes, so its id stands for every answer from it, up to near ties.
         etag = f'"{space.build.id}-{RELEASE}"'.encode()
         headers = [(b"etag", b"W/" + etag), (b"cache-control", self.cache_control)]
         for name, value in scope["headers"]:

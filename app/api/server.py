@@ -59,7 +59,7 @@ def worker() -> ASGIApp:
         threading.Thread(target=_stop_with, args=[supervisor], daemon=True).start()
     app = create_app()
     gc.freeze()  # what is loaded by now lives for good, and need not be walked again
-    gc.set_threshold(20_000)  # a batch makes that many objects, and no cycles
+    gc.set_threshold(20_000)  # a batch makes that many objects, and frees them itself
     sys.setswitchinterval(0.0001)  # how long a quick request can wait for a search to yield the GIL
     return app
 

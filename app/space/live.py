@@ -1,10 +1,12 @@
 """The spaces that a server answers from, kept in step with the data folder."""
 
+import gc
 import logging
 import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakSet
 
 from app.errors import UserError
 from app.space.errors import Unavailable, UnknownSpace
@@ -55,6 +57,7 @@ class LiveSpaces:
         """A cold start leaves the hashing of large files to `watch`."""
         self._folder = folder
         self._refused: dict[Path, _Refusal] = {}
+        self._opened: WeakSet[Space] = WeakSet()
         self.now = Snapshot({}, None, {})
         self.refresh(verify=False)
 
@@ -65,6 +68,8 @@ class LiveSpaces:
                 self.refresh()
             except Exception:  # were this thread to end, the server would go stale in silence
                 log.exception("refresh failed")
+            if len(self._opened) > len(self.now.spaces):
+                gc.collect()  # the traceback of a failed query can keep an old build mapped
 
     def refresh(self, *, verify: bool = True) -> None:
         try:
@@ -83,6 +88,7 @@ class LiveSpaces:
             if not space or space.build.id != history.current:
                 try:
                     space = Space(name, self._open(self._folder.builds / history.current, verify))
+                    self._opened.add(space)
                     log.info("serving", extra={"space": name, "build": history.current})
                 except UnusableBuild as error:
                     faults[name] = str(error)

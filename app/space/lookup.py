@@ -98,9 +98,9 @@ class Lookup:
             return None
         *head, last = term.name.split("_")
         bare = [word for word in head if word not in ARTICLES.get(term.lang, ())]
-        root = lemma(last.removesuffix("'s") or last, term.lang)
-        phrases = [[*bare, last], [*head, root], [*bare, root]]
-        phrases += ([*(lemma(word, term.lang) for word in words), root] for words in (head, bare))
+        stem = lemma(last.removesuffix("'s") or last, term.lang)
+        phrases = [[*bare, last], [*head, stem], [*bare, stem]]
+        phrases += ([*(lemma(word, term.lang) for word in words), stem] for words in (head, bare))
         readings: dict[str, Match] = {"_".join(words): "lemma" for words in phrases}
         for name in (term.name, *readings):
             readings.setdefault(mask_digits(name), "digits")

@@ -16,7 +16,7 @@ from app.space.similarity import cosines, direction
 from app.space.space import Space
 from app.store.ranking import Found, best
 from app.terms import Term
-from app.terms.lemmas import lemma
+from app.terms.lemmas import root
 
 AnalogyMethod = Literal["cosadd", "cosmul"]
 
@@ -91,11 +91,12 @@ def search(space: Space, probes: Sequence[Probe], scope: Scope) -> list[list[Hit
         return [stored]
     may_block()
     results = [_stored(space, probe, scope) if len(probes) > 1 else None for probe in probes]
-    groups: dict[tuple[str, bool], list[int]] = {}
+    groups: dict[tuple[str, bool, bool], list[int]] = {}
     for place, probe in enumerate(probes):
         if results[place] is None:
-            groups.setdefault((scope.target_lang or probe.lang, probe.multiplied), []).append(place)
-    for (lang, _), waiting in groups.items():
+            kind = scope.target_lang or probe.lang, probe.multiplied, _is_own_row(probe, scope)
+            groups.setdefault(kind, []).append(place)
+    for (lang, *_), waiting in groups.items():
         pool = space.build.rows(lang, fringe=scope.fringe)[: scope.max_rank]
         left_out = max(sum(len(term.weights) for term in probes[p].terms) for p in waiting)
         # A probe of very many terms asks again alone, rather than deepen the search for all.
@@ -156,7 +157,7 @@ def _rank(space: Space, probes: Sequence[Probe], k: int, pool: range, scope: Sco
         return index.scan(_scorer(space, probes), len(probes), k, pool)
     queries = _directions(space, probes)
     if not multiplied:
-        of_terms = all(_is_own_row(probe, scope) for probe in probes)
+        of_terms = _is_own_row(probes[0], scope)
         return index.search(queries, k, pool, exact=scope.exact, of_terms=of_terms)
     # An index ranks by sums alone, so it proposes the best by the slope, to be scored in full.
     rows = index.search(queries, min(max(_COSMUL_CANDIDATES, 2 * k), len(pool)), pool).rows
@@ -232,5 +233,5 @@ def _distinct(hits: Iterable[Hit], query: Sequence[Resolved]) -> Iterator[Hit]:
 
 @lru_cache(maxsize=1 << 14)
 def _root(term: Term) -> Term:
-    words = (lemma(word.removesuffix("'s"), term.lang) for word in term.name.split("_"))
+    words = (root(word.removesuffix("'s"), term.lang) for word in term.name.split("_"))
     return Term(term.lang, "".join(words))  # `ice_creams` and `icecream` are one

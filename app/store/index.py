@@ -13,7 +13,7 @@ import faiss
 import numpy as np
 
 from app.arrays import Floats, Rows, blocks
-from app.store.manifest import Segment
+from app.store.manifest import Depth, Segment
 from app.store.ranking import Found, best, scan
 
 INDEX = "index.faiss"
@@ -21,6 +21,7 @@ MISSING = -1  # the row with which FAISS pads a short result
 
 # Below this many rows a full scan costs about what an approximate search does.
 _NARROW = 8_000
+_MEASURED_K = 13  # ten, and the three terms that an analogy leaves out
 _QUERIES_AT_ONCE = 512
 _QUERIES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each query
 
@@ -44,7 +45,7 @@ class Index:
         """The `k` rows of `within` that have the largest dot product with each query."""
         parts = [
             self._approximate(
-                compressed, queries, k, rows, *_deepen(segment, len(rows), k, of_terms)
+                compressed, queries, k, rows, _deepen(segment, compressed, len(rows), k, of_terms)
             )
             if compressed and not exact
             else self._exact(queries, k, rows)
@@ -60,16 +61,16 @@ class Index:
         return scan(lambda rows: score(read(rows.start, len(rows))), queries, k, within)
 
     def _approximate(
-        self, compressed: Any, queries: Floats, k: int, within: range, lists: int, candidates: int
+        self, compressed: Any, queries: Floats, k: int, within: range, depth: Depth
     ) -> Found:
         selector = faiss.IDSelectorRange(within.start, within.stop)
         # The selector also keeps out the missing rows that fill up each list's last block.
-        options = faiss.SearchParametersIVF(nprobe=lists, sel=selector)
+        options = faiss.SearchParametersIVF(nprobe=depth.lists, sel=selector)
         found = Found(
             np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
         )
         for block in blocks(len(queries), _QUERIES_AT_ONCE):
-            _, rows = compressed.search(queries[block], candidates, params=options)
+            _, rows = compressed.search(queries[block], depth.candidates, params=options)
             rows.sort()
             rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = MISSING  # each row is in two lists
             # A flipped bit that the background check has yet to find must not read past the map.
@@ -107,15 +108,17 @@ class Index:
         return parts
 
 
-def _deepen(segment: Segment, rows: int, k: int, of_terms: bool) -> tuple[int, int]:
-    """Lists and candidates. They were measured for ten results from a whole segment."""
+def _deepen(segment: Segment, compressed: Any, rows: int, k: int, of_terms: bool) -> Depth:
+    """Depth was measured for ten results from a whole segment. More, or from fewer, lie wider."""
     assert segment.depths
     measured = segment.depths.terms if of_terms else segment.depths.analogies
-    more = max(k / 13, 1)  # ten, and the three terms that an analogy leaves out
-    fewer = (segment.stop - segment.start) / rows
-    return math.ceil(measured.lists * more**0.2 * fewer**0.5), math.ceil(
-        measured.candidates * more**0.5
-    ) + 4 * max(k - 13, 0)
+    extra, fewer = max(k - _MEASURED_K, 0), (segment.stop - segment.start) / rows
+    more = 1 + extra / _MEASURED_K
+    lists = measured.lists * more**0.2 * fewer**0.5
+    if extra:  # however tight the clusters, scan ten rows for each further result
+        lists += faiss.extract_index_ivf(compressed).nlist * 10 * extra / rows
+    candidates = measured.candidates * more**0.5 + 4 * extra
+    return Depth(lists=math.ceil(lists), candidates=math.ceil(candidates), recall=measured.recall)
 
 
 def _map(path: Path) -> Any:

@@ -24,7 +24,7 @@ def reduce(form: str, lang: str) -> str:
     form = mask_digits(form)
     if lang != "en":
         return form
-    words = [lemma(word, lang) for word in form.split("_")]
+    words = [root(word, lang) for word in form.split("_")]
     content = [word for word in words if word not in ARTICLES[lang]]
     while content[:1] == ["to"]:
         del content[0]
@@ -41,12 +41,16 @@ def lemma(word: str, lang: str) -> str:
     """The dictionary form of one folded word, or the word itself."""
     if lang not in SUPPORTED_LANGUAGES or not word.isalpha() or len(word) > _LONGEST_WORD:
         return word
-    # The dictionary has chains (founded, found, find) and cycles; a lemma must be its own lemma.
+    found = fold(_lemmatizer(lang).get_lemma(word, lang) or word)
+    return found if found.isalpha() else word
+
+
+def root(word: str, lang: str) -> str:
+    """A word that is its own root. Lemmas form chains (founded, found, find) and cycles."""
     chain: list[str] = []
     while word not in chain:
         chain.append(word)
-        found = fold(_lemmatizer(lang).get_lemma(word, lang) or word)
-        word = found if found.isalpha() else word
+        word = lemma(word, lang)
     return min(chain[chain.index(word) :])
 
 

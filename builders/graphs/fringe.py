@@ -1,5 +1,7 @@
 """The fringe filter (Speer and Chin, section 3.4): ConceptNet's terms need edges, and few words."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -14,9 +16,14 @@ _BY_USE = -pl.col("edges"), pl.col("uri").str.len_chars(), "uri"
 
 
 def filter_fringe(
-    edges: pl.DataFrame, names: Names, terms: pl.DataFrame, rule: Fringe
+    graphs: list[pl.DataFrame], names: Names, terms: pl.DataFrame, rule: Fringe
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The vocabulary with the graphs' terms added, and the edges between its rows."""
+    """The vocabulary with the graphs' terms added, and the edges between its rows.
+
+    Empties `graphs`, most of whose edges are freed on the way.
+    """
+    edges = pl.concat(graphs, rechunk=False)
+    graphs.clear()
     asserted = Tally.of_ends(edges.select("start", "end", "filtered").filter("filtered"))
     others = Tally.of_ends(edges.filter(~pl.col("filtered")))
 
@@ -25,7 +32,7 @@ def filter_fringe(
         return table.with_columns(edges=counts, connected=_suffice(table, counts, rule))
 
     least = min(rule.english_edges, rule.other_edges)
-    candidates = names.find(Tally(asserted.at_least(least), others.at_least(1)))
+    candidates = pl.concat(names.find(Tally(asserted.at_least(least), others.at_least(1)))).unique()
     ids = ids_of(candidates)
     passing = [ids[_suffice(candidates, asserted.count(ids), rule).to_numpy()]]
     if rule.spare_source_terms:
@@ -35,12 +42,21 @@ def filter_fringe(
     edges = edges.with_columns(inner=~pl.col("filtered") | (start & end), reaching=start | end)
     inner = edges.filter("inner")
     reaching = edges.filter("reaching", ~pl.col("inner"), ~is_negative, bool(rule.propagate))
+    del edges
 
     linked = candidates.filter(Tally.of_ends(inner).holds(ids)).join(terms, on="uri", how="anti")
     unseen = pl.concat([terms.filter(~pl.col("in_file")), linked], how="diagonal")
     core = pl.concat([counted(terms.filter("in_file")), counted(unseen).sort(*_BY_USE)])
-    outer = counted(_one_step_out(core, reaching, names, rule))
-    outer = outer.sort(WORDS, *_BY_USE).head(rule.propagate).sort(*_BY_USE)
+    outer = pl.DataFrame(schema=core.select("uri", "edges", "connected").schema)
+    for found in _one_step_out(
+        core, reaching, names, rule
+    ):  # millions, so keep the best as they come
+        outer = (
+            pl.concat([outer, counted(found)])
+            .unique()
+            .bottom_k(rule.propagate, by=[WORDS, *_BY_USE])
+        )
+    outer = outer.sort(*_BY_USE)
     terms = pl.concat([core, outer.with_columns(connected=False, outer=True)], how="diagonal")
     terms = terms.with_columns(pl.col("in_file", "is_name", "outer").fill_null(False))
     return terms, pl.concat([_placed(inner, terms), _placed(reaching, terms).filter("outer")])
@@ -53,12 +69,13 @@ def _suffice(terms: pl.DataFrame, counts: Rows, rule: Fringe) -> pl.Series:
 
 def _one_step_out(
     core: pl.DataFrame, reaching: pl.DataFrame, names: Names, rule: Fringe
-) -> pl.DataFrame:
+) -> Iterator[pl.DataFrame]:
     """Terms that fail the filter, but can still take their vectors from terms that pass."""
     # Lookup composes a phrase from its words, which tells more than a stray edge does.
     composed = LANG.is_in(core.filter("in_file").select(LANG.unique()).to_series().implode())
-    found = names.find(Tally.of_ends(reaching), WORDS.le(rule.words), WORDS.eq(1) | ~composed)
-    return found.join(core, on="uri", how="anti")
+    ends = np.concatenate([reaching["start"], reaching["end"]])
+    beyond = Tally(ends[~Tally(ids_of(core)).holds(ends)])
+    return names.find(beyond, WORDS.le(rule.words), WORDS.eq(1) | ~composed)
 
 
 def _placed(edges: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:

@@ -4,12 +4,15 @@ ConceptNet names twenty million terms, most of them once. Edges hold 64-bit hash
 and the text waits, compressed, until the fringe filter has chosen the few that matter.
 """
 
+from collections.abc import Iterator
 from io import BytesIO
 
 import numpy as np
 import polars as pl
 
 from app.arrays import Mask, Rows
+
+_FOUND_AT_ONCE = 500_000
 
 
 def ids_of(terms: pl.DataFrame) -> Rows:
@@ -27,12 +30,18 @@ class Names:
         self._packed.append(packed.getvalue())
         return table.select(pl.when(pl.col("uri").is_not_null()).then(pl.col("uri").hash()))["uri"]
 
-    def find(self, ids: "Tally", *conditions: pl.Expr) -> pl.DataFrame:
-        """The terms with these ids that meet the conditions, as a column `uri`."""
-        tables = (pl.read_ipc(packed).filter(True, *conditions) for packed in self._packed)
-        # Through Python's strings, since a filtered column would keep all of its batch's text.
-        found = (table["uri"].filter(ids.holds(ids_of(table))).to_list() for table in tables)
-        return pl.concat(pl.Series("uri", uris, pl.String) for uris in found).unique().to_frame()
+    def find(self, ids: "Tally", *conditions: pl.Expr) -> Iterator[pl.DataFrame]:
+        """The terms with these ids that meet the conditions, as columns `uri`. Terms may repeat."""
+        found: list[str] = []
+        for packed in self._packed:
+            table = pl.read_ipc(packed)
+            wanted = table.filter(ids.holds(ids_of(table))).filter(True, *conditions)
+            # Through Python's strings, since a filtered column keeps all of its batch's text.
+            found += wanted["uri"].to_list()
+            if len(found) > _FOUND_AT_ONCE:
+                yield pl.DataFrame({"uri": found})
+                found = []
+        yield pl.DataFrame({"uri": found}, {"uri": pl.String})
 
 
 class Tally:

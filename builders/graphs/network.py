@@ -45,11 +45,12 @@ def read_network(graphs: Sequence[Located], terms: pl.DataFrame, recipe: Recipe)
         table, report = _read(located, entry, recipe, names)
         tables.append(table.with_columns(graph=pl.lit(number, pl.UInt16)))
         reports.append(report)
+        del table
+    unfiltered = list(map(len, tables))
     with step("Filter the fringe"):
-        edges = pl.concat(tables, rechunk=False)
-        terms, edges = filter_fringe(edges, names, terms, recipe.ensemble.fringe)
-    for number, (table, report) in enumerate(zip(tables, reports, strict=True)):
-        report.drop("fringe", len(table) - int((edges["graph"] == number).sum()))
+        terms, edges = filter_fringe(tables, names, terms, recipe.ensemble.fringe)
+    for number, (count, report) in enumerate(zip(unfiltered, reports, strict=True)):
+        report.drop("fringe", count - int((edges["graph"] == number).sum()))
     return Network(terms, scaled(edges), reports)
 
 
@@ -57,7 +58,8 @@ def _read(
     located: Located, entry: GraphEntry, recipe: Recipe, names: Names
 ) -> tuple[pl.DataFrame, Input]:
     """One graph's edges, between the ids that `names` gives."""
-    graph, lang = read_graph(located.path, entry.format), entry.lang or recipe.lang
+    graph = read_graph(located.path, entry.format)
+    lang = entry.lang or ("en" if graph.format == "wordnet" else recipe.lang)
 
     def uri(text: str) -> str | None:
         term = standardize(text, lang, recipe.terms)

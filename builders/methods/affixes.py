@@ -27,7 +27,7 @@ _word = pl.col("word")
 
 
 def find_forms(terms: pl.DataFrame, matrix: Floats) -> pl.DataFrame:
-    inflections = _inflections(terms)
+    inflections = _with_irregulars(matrix, _inflections(terms))
     return pl.concat([inflections, _derivations(terms, matrix, inflections)])
 
 
@@ -65,9 +65,21 @@ def _inflections(terms: pl.DataFrame) -> pl.DataFrame:
     return forms.select(
         "start",
         end=positions(lemmas, terms["uri"]),
-        affix=pl.col("affix").fill_null("ed"),
+        affix="affix",
         inflected=True,
     ).filter(pl.col("end") != ABSENT, pl.col("end") != pl.col("start"))
+
+
+def _with_irregulars(matrix: Floats, forms: pl.DataFrame) -> pl.DataFrame:
+    """Give `mice` and `went` the regular ending whose difference is most like theirs."""
+    regular, irregular = forms.drop_nulls("affix"), forms.filter(pl.col("affix").is_null())
+    if not (offsets := dict(sorted(measure(matrix, regular).items()))):
+        return forms.with_columns(pl.col("affix").fill_null("irregular"))
+    form, stem = (single(matrix[irregular[end].to_numpy()]) for end in ("start", "end"))
+    nearest = ((form - stem) @ unit(np.array(list(offsets.values()))).T).argmax(axis=1)
+    return pl.concat(
+        [regular, irregular.with_columns(affix=pl.Series(list(offsets)).gather(nearest))]
+    ).sort("start")
 
 
 def _derivations(terms: pl.DataFrame, matrix: Floats, inflections: pl.DataFrame) -> pl.DataFrame:

@@ -24,15 +24,14 @@ _TIE = 0.001
 def measure_depths(folder: Path, segment: Segment) -> Depths | None:
     """The least depths that reach RECALL for terms and for analogies, or None if none does."""
     rows, random = range(segment.start, segment.stop), np.random.default_rng(0)
-    vectors = Index(folder, [segment]).vectors
     # Half are from the frequent rows, which most queries ask for, and half from all.
     among = [len(rows[:_FREQUENT]), len(rows)] * (_QUERIES // 2)
     term, a, b, c = rows.start + random.integers(among, size=(4, _QUERIES))
+    vectors = Index(folder, [segment]).vectors(np.concatenate([term, a, b, c]))
+    of_term, of_a, of_b, of_c = np.split(vectors, 4)
     with step(f"Measure recall ({segment.lang})"):
-        terms = _least_depth(folder, segment, vectors(term), [term])
-        analogies = _least_depth(
-            folder, segment, unit(vectors(b) - vectors(a) + vectors(c)), [a, b, c]
-        )
+        terms = _least_depth(folder, segment, of_term, [term])
+        analogies = _least_depth(folder, segment, unit(of_b - of_a + of_c), [a, b, c])
     return Depths(terms=terms, analogies=analogies) if terms and analogies else None
 
 

@@ -27,18 +27,19 @@ STORED_NEIGHBORS = 21  # twenty, and the term itself
 
 
 def publish(blend: Blend, recipe: Recipe, fingerprint: str, data: DataFolder, name: str) -> None:
-    """Takes the matrix out of `blend`, to free its memory before the written copy is mapped."""
-    terms, segments = _lay_out(blend.terms, recipe.lang)
-    order, matrix = terms["position"].to_numpy(), blend.take_matrix()
+    terms, matrix = blend.take()
+    terms, segments = _lay_out(terms, recipe.lang)
+    order = terms["position"].to_numpy()
     dimensions = matrix.shape[1]
     large = [s for s in segments if s.stop - s.start > recipe.index.exact_up_to]
     with data.publishing(name) as folder:
         write_vectors(folder, matrix, order)
         for segment in large:
             write_compressed(folder, segment, matrix, order)
-        del matrix
+        del matrix  # before its written copy is mapped
         with step("Write the vocabulary"):
             vocabulary.write_vocabulary(folder, terms)
+        del terms
         for segment in large:
             segment.depths = measure_depths(folder, segment)
             if not segment.depths:

@@ -57,7 +57,7 @@ def load_file(located: Located, entry: SourceEntry, recipe: Recipe) -> Source:
     table = _describe(pl.concat(tables), pl.Series("uri", uris, pl.String))
     del uris
     merged = sum(map(len, tables)) - len(table)
-    if not (sound := sums.any(axis=1)).all():
+    if not (sound := np.logical_or.reduce(sums, axis=1)).all():
         dropped["zero vectors"] += int((~sound).sum())  # spellings that cancel each other
         table, sums = table.filter(pl.Series(sound)), sums[sound]
     if table.is_empty():

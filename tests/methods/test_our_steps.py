@@ -37,7 +37,7 @@ def test_relations_graphs_and_damping_weigh_the_edges(ensemble, edge_list):
         edge_list([("hot", "warm", 1, "Synonym"), ("hot", "tea", 1)], weight=2),
         edge_list([("tea", "talk", 5)], "glossary.csv", curated=True),
     ]
-    space = ensemble(WORDS, graphs=graphs, relations={"Synonym": 3}, damping=2)
+    space = ensemble(WORDS, graphs=graphs, relations={"synonyms": 3}, damping=2)
     edges = [("hot", "warm", 6), ("hot", "tea", 2), ("tea", "talk", 10)]
     assert_same_vectors(all_vectors(space), plain.retrofit(WORDS, edges, 5, damping=2))
 
@@ -104,6 +104,24 @@ def test_a_derivation_gains_its_affix_if_its_stem_is_related(ensemble, stem, der
     words = units({stem: [1, 0, 0], derived: [1, 1, 0], "ear": [0, 0, 1], "early": [0, 1, 0.1]})
     expected = words | {derived: words[derived] + 0.7 * (words[derived] - words[stem])}
     assert_same_vectors(all_vectors(ensemble(words, affixes=True)), expected)
+
+
+def test_an_irregular_form_takes_the_ending_that_it_resembles(ensemble):
+    stems = {"cat": [1, 0, 0, 0], "walk": [0, 1, 0, 0], "mouse": [1, 1, 0, 0]}
+    words = units(stems | {"cats": [1, 0, 1, 0], "walked": [0, 1, 0, 1], "mice": [1, 1, 1, 0]})
+    vectors = all_vectors(ensemble(words, affixes=True, steps=0))
+    plural = (words["cats"] - words["cat"] + words["mice"] - words["mouse"]) / 2
+    expected = unit(0.7 * words["mice"] + 0.3 * words["mouse"] + 0.7 * plural)
+    np.testing.assert_allclose(vectors["/c/en/mice"], expected, atol=1e-5)
+
+
+def test_german_nouns_are_not_names(blend, edge_list):
+    words, graph = {"Hund": [1, 0], "Katze": [0, 1]}, edge_list([("hund", "katze", 1)])
+    vectors = all_vectors(blend(words, lang="de", graphs=[graph], ensemble={"damping": 0}))
+    expected = plain.retrofit(units(words), [("Hund", "Katze", 1)], 5)
+    assert vectors["/c/de/hund"] @ vectors["/c/de/katze"] == pytest.approx(
+        expected["Hund"] @ expected["Katze"], abs=1e-4
+    )
 
 
 def test_counterparts_are_not_pushed_apart(ensemble, edge_list):

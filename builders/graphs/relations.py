@@ -8,26 +8,29 @@ DEFAULT = "RelatedTo"
 
 # Each name, and what else it is called.
 _SPELLINGS = {
-    "Antonym": "antonymy antonymof opposite oppositeof",
-    "DistinctFrom": "distinct different differentfrom",
+    "Antonym": "antonymy antonymof opposite oppositeof ant contrary contrast",
+    "DistinctFrom": "distinct different differentfrom unrelated unrelatedto versus vs",
     "FormOf": "inflection",
     "IsA": "hypernym kindof typeof subclassof",
     "PartOf": "holonym",
     "RelatedTo": "related",
     "SimilarTo": "similar",
-    "Synonym": "synonymy synonymof sameas",
+    "Synonym": "synonymy synonymof sameas syn",
 }
 _OTHERS = """
-    AtLocation CapableOf Causes CausesDesire CreatedBy DefinedAs DerivedFrom Desires Entails
-    EtymologicallyDerivedFrom EtymologicallyRelatedTo HasA HasContext HasFirstSubevent
+    AtLocation CapableOf Causes CausesDesire CounterpartOf CreatedBy DefinedAs DerivedFrom Desires
+    Entails EtymologicallyDerivedFrom EtymologicallyRelatedTo HasA HasContext HasFirstSubevent
     HasLastSubevent HasPrerequisite HasProperty HasSubevent InstanceOf LocatedNear MadeOf MannerOf
     MotivatedByGoal NotCapableOf NotDesires NotHasProperty NotUsedFor ObstructedBy Paraphrase
     ReceivesAction SymbolOf UsedFor
 """
+# Spellings that are as likely to be terms, as in `insect,ant`.
+_EVERYDAY = "ant cause contrary contrast desire different distinct related similar unrelated"
 
 
 def _key(text: str) -> str:
-    return column_name(text.casefold().removeprefix("/r/")).removesuffix("s")
+    name = column_name(text.casefold().removeprefix("/r/"))
+    return name if name == "vs" else name.removesuffix("s")  # "v" marks a verb
 
 
 _NAMES = {
@@ -41,3 +44,8 @@ _NAMES = {
 def known_relation(text: str) -> str | None:
     """ConceptNet's name for "is a", `/r/IsA` or "Antonyms"."""
     return _NAMES.get(_key(text))
+
+
+def is_everyday(text: str) -> bool:
+    """Whether a relation's spelling is an everyday word too."""
+    return _key(text) in _EVERYDAY.split()

@@ -122,7 +122,61 @@ def test_a_misspelt_heading_is_reported(write, capsys):
     assert "'wieght'" in capsys.readouterr().err
 
 
+GLOSSARIES = {
+    "Word,Opposite\nhot,cold": "hot Antonym cold",
+    "Colour,Opposite\nblack,white": "black Antonym white",
+    "Word,Antonym\nsame,different": "same Antonym different",
+    "Term,Is a\ncat,pet": "cat IsA pet",
+    "Word,Antonym,Type\nhot,cold,adjective\ngo,stop,v\na,b,syn": (
+        "hot Antonym cold; go Antonym stop; a Synonym b"
+    ),
+    "Term,Synonym 1,Synonym 2\ncar,auto,motor": "car Synonym auto; car Synonym motor",
+    "Word,Antonym 1,Antonym 2,Antonym 3,Antonym 4\na,b\nc\nd,,e\nf,g,,,h": (
+        "a Antonym b; d Antonym e; f Antonym g; f Antonym h"
+    ),
+    "Word,Synonym,Antonym,Type\nhot,warm,cold,similar": "hot Synonym warm; hot Antonym cold",
+    'Term,Synonyms\ncar,"a, b;c | 1,000,"': (
+        "car Synonym a; car Synonym b; car Synonym c; car Synonym 1,000"
+    ),
+    "Term,Related terms\ncar,a|b": "car RelatedTo a; car RelatedTo b",
+    'Term,Synonym\nDC,"Washington, D.C."': "DC Synonym Washington, D.C.",
+    "Term,Definition,Synonyms\ncar,it has wheels,auto": "car Synonym auto",
+    "Abbreviation,Meaning\nkg,kilogram": "kg RelatedTo kilogram",
+    "Term,Definition\ncat,small feline": "cat RelatedTo small feline",
+    "Acronym,Expansion\nTV,television": "TV RelatedTo television",
+    "English,German\ndog,Hund\ncat,/c/gsw/Chatz": (
+        "/c/en/dog Synonym /c/de/Hund; /c/en/cat Synonym /c/gsw/Chatz"
+    ),
+    "ID,en,de,fr\n1,dog,Hund,chien": "/c/en/dog Synonym /c/de/Hund; /c/en/dog Synonym /c/fr/chien",
+    "German,Antonym\nheiß,kalt": "/c/de/heiß Antonym /c/de/kalt",
+    "word,IsA,unit\ncat,IsA,pet": "word IsA unit; cat IsA pet",
+    "ant,IsA,insect": "ant IsA insect",
+    "from,to,rel\na,b,ant\na,b,contrast\na,b,Contrary": "a Antonym b; a Antonym b; a Antonym b",
+    "from,to,rel\na,b,unrelated\na,b,vs.\na,b,counterpart of": (
+        "a DistinctFrom b; a DistinctFrom b; a CounterpartOf b"
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "expected"), GLOSSARIES.items())
+def test_glossaries(write, content, expected):
+    format, edges = read(write(content + "\n"))
+    assert format == "edges"
+    assert "; ".join(f"{start} {relation} {end}" for start, end, relation, *_ in edges) == expected
+
+
+def test_a_missing_header_is_reported(write, capsys):
+    read(write("Foo,Bar\nhot,cold\n"))
+    assert capsys.readouterr().err.count("line 1 is read as an edge: 'Foo', 'Bar'") == 1
+
+
+def test_unknown_relations_are_reported_once(write, capsys):
+    read(write("start,end,relation\na,b,eats\nc,d,eats\ne,f,IsA\ng,h,not like\n"))
+    assert capsys.readouterr().err.count("pull their ends together, namely: 'eats'\n") == 1
+
+
 FAULTS = {
+    "heading or term": ("Colour,Contrast\nblack,white\n", "line 1: 'Contrast' may be a heading"),
     "negative": (EDGES + "a,b,IsA,-1\n", "line 4: the weight '-1'"),
     "huge": (EDGES + "a,b,IsA,1e39\n", "line 4: the weight '1e39'"),
     "no number": (EDGES + "a,b,IsA,high\n", "line 4: 'high' is not a finite number"),

@@ -1,4 +1,5 @@
 import os
+import string
 
 import pytest
 from hypothesis import settings
@@ -43,3 +44,17 @@ def starter(starter_data):
 def starter_server(starter_data):
     with serving(starter_data) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """A folder with a tiny untrained model."""
+    pytest.importorskip("sentence_transformers")
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder, letters = tmp_path_factory.mktemp("encoder"), string.ascii_lowercase
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    sizes = {"hidden_size": 12, "intermediate_size": 12, "num_hidden_layers": 1}
+    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
+    return str(folder)

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import io
 import json
-import string
 import tarfile
 import threading
 import zipfile
@@ -200,20 +199,6 @@ def inputs(mirror):
     mirror.offer("faruqui-ppdb-xl", b"farm barn field\nmilk wool\n")
     mirror.offer("wordnet", wordnet.getvalue())
     return mirror.settings
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """A folder with a tiny untrained model."""
-    pytest.importorskip("sentence_transformers")
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder, letters = tmp_path_factory.mktemp("encoder"), string.ascii_lowercase
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
-    sizes = {"hidden_size": 12, "intermediate_size": 12, "num_hidden_layers": 1}
-    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
-    return str(folder)
 
 
 def built(name, settings, encoder=None):

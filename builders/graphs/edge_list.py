@@ -1,84 +1,21 @@
 """The user's own edges: a table of a start, its ends, and optionally relation and weight."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse
-from string import digits
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from builders.files import Advance, shown
 from builders.graphs.batch import Edge, from_edges
-from builders.graphs.relations import DEFAULT, is_everyday, known_relation
+from builders.graphs.edge_layout import Layout, find_layout
+from builders.graphs.relations import DEFAULT, known_relation
 from builders.methods.association import is_negative
 from builders.progress import console
-from builders.tables import Row, Table, column_name, is_number
+from builders.tables import Row, Table
 
-# The names that a column goes by, best first.
-_HEADINGS = {
-    "start": """start source from subject head word1 term1 node1 worda terma word term words terms
-        preferred main key concept entry lemma phrase abbreviation abbr acronym original name
-        adjective noun verb""",
-    "end": "end target to object tail word2 term2 node2 wordb termb",
-    "relation": "relation relations relationship rel predicate type",
-    "weight": "weight weights score strength similarity confidence",
-}
-# What a glossary says of its terms: the end, for want of a better one.
-_GLOSSES = """translation translations expansion expansions fullform fullname longform standsfor
-    abbreviation abbreviations abbr acronym acronyms alias aliases variant variants alternative
-    alternatives equivalent meaning meanings definition description explanation gloss"""
-_LANGUAGE_NAMES = """ar arabic, bg bulgarian, bn bengali, ca catalan, cs czech, da danish,
-    de german deutsch, el greek, en english englisch anglais inglés, es spanish español,
-    et estonian, fa persian farsi, fi finnish, fr french français, ga irish, he hebrew, hi hindi,
-    hr croatian, hu hungarian, id indonesian, it italian italiano, ja japanese, ko korean,
-    la latin, lt lithuanian, lv latvian, ms malay, nl dutch nederlands, no norwegian, pl polish,
-    pt portuguese português, ro romanian, ru russian, sk slovak, sl slovenian, sv swedish,
-    sw swahili, ta tamil, th thai, tr turkish, uk ukrainian, ur urdu, vi vietnamese,
-    zh chinese mandarin"""
-_LANGUAGES = {
-    name: names[0]
-    for names in map(str.split, _LANGUAGE_NAMES.split(","))
-    for name in names
-    if name not in ("id", "no")  # as headings, these number the rows
-}
-_FILLER = re.compile(r"(?<=.)(word|term)s?(?=\d*$)")  # as in "Related terms" and "German word"
-_LIST_MARK = re.compile(r"[;|\n]|(?<!\d),|,(?!\d)")  # not the comma of 1,000
 _MAX_LISTED = 10
 _MAX_WEIGHT = float(np.finfo(np.float32).max)
-
-
-class Terms(NamedTuple):
-    """A column of terms, and what its heading says of them."""
-
-    column: int
-    relation: str | None = None
-    lang: str | None = None
-    is_plural: bool = False
-
-    def read(self, row: Row) -> list[str]:
-        cell = row.cell(self.column)
-        terms = map(str.strip, _LIST_MARK.split(cell) if self.is_plural else [cell])
-        prefix = f"/c/{self.lang}/" if self.lang else ""
-        return [term if term.startswith("/c/") else prefix + term for term in terms if term]
-
-
-class Layout(NamedTuple):
-    start: Terms
-    ends: list[Terms]
-    extras: dict[str, int]  # the columns of the relation and the weight, if there are any
-    width: int
-    header: Row | None = None
-
-    @property
-    def used(self) -> set[int]:
-        return {self.start.column, *(end.column for end in self.ends), *self.extras.values()}
-
-
-def find_layout(table: Table) -> Layout | None:
-    """Which column is which, by the header or else by the content. None if that is unclear."""
-    return _by_header(table) or _by_content(table)
 
 
 def read_edge_list(table: Table, advance: Advance) -> Iterator[pl.DataFrame]:
@@ -146,84 +83,3 @@ def _edges(table: Table, layout: Layout, row: Row) -> Iterator[Edge]:
     typed = cells.get("relation", "")
     for term, headed in ends:
         yield starts[0], term, known_relation(typed) or headed or typed or DEFAULT, weight
-
-
-def _by_header(table: Table) -> Layout | None:
-    widest_above = 0
-    for at, row in enumerate(table.sample[:20]):
-        # Headings are words too: a header has only titles above it, and no edge's values.
-        if len(row.cells) > widest_above and (layout := _as_header(row)):
-            others = [cell for column, cell in enumerate(row.cells) if column not in layout.used]
-            is_edge = any(map(is_number, others)) or _is_triple(row, table.sample[at + 1 :])
-            is_lexicon = table.delimiter == " " and (others or widest_above)
-            if not (is_edge or is_lexicon):
-                return layout
-        widest_above = max(widest_above, sum(map(bool, row.cells)))
-    return None
-
-
-def _as_header(row: Row) -> Layout | None:
-    """The layout that the row describes, if it can be taken for a header."""
-    names = [_FILLER.sub("", column_name(cell)) for cell in row.cells]
-    headed = [_terms(at, name, row.cells[at]) for at, name in enumerate(names)]
-
-    def named(headings: str) -> list[int]:
-        return [names.index(name) for name in headings.split() if name in names]
-
-    roles = {role: found[0] for role, headings in _HEADINGS.items() if (found := named(headings))}
-    languages = [terms.column for terms in headed if terms.lang]
-    first = roles.pop("start", languages[0] if languages else None)
-    start = Terms(first or 0, lang=headed[first or 0].lang)
-    rest = [terms for terms in headed if terms.column != start.column]
-    ends = [terms for terms in rest if terms.relation]
-    if first is None:
-        # Only clear headings vouch for an unknown one: `Product,Synonyms`, not `cat,IsA,pet`.
-        sure = [end for end in ends if not is_everyday(names[end.column])]
-        is_all_named = len(ends) + len(roles) == len(rest) and "end" not in roles
-        if len(sure) < (1 if is_all_named else 2):
-            return None
-    if "end" in roles:
-        ends = [headed[roles.pop("end")]]
-    ends = ends or [headed[at] for at in named(_GLOSSES) if at != start.column][:1]
-    if len({end.relation for end in ends}) > 1:
-        roles.pop("relation", None)  # one cell cannot speak for synonyms and antonyms alike
-    # In `German,Antonym`, the antonyms are German too.
-    ends = [end._replace(lang=end.lang or start.lang) if end.relation else end for end in ends]
-    return Layout(start, ends, roles, len(names), row) if ends else None
-
-
-def _terms(column: int, name: str, heading: str) -> Terms:
-    stem = name.rstrip(digits)  # as in "Synonym 2"
-    if lang := _LANGUAGES.get(stem):
-        return Terms(column, "Synonym", lang)
-    return Terms(column, known_relation(stem), is_plural=column_name(heading).endswith("s"))
-
-
-def _is_triple(row: Row, below: list[Row]) -> bool:
-    """Whether its one relation is a value, as the others in that column are: `word,IsA,unit`."""
-    columns = [column for column, cell in enumerate(row.cells) if known_relation(cell)]
-    if len(row.cells) < 3 or len(columns) != 1:
-        return False
-    is_filled = any(other.cell(columns[0]) for other in below)
-    return not below or (is_filled and _mostly(below, columns[0], known_relation))
-
-
-def _by_content(table: Table) -> Layout | None:
-    rows = table.sample
-    width = max(len(row.cells) for row in rows)
-    terms, extras = list(range(width)), {}
-    if width > 2 and _mostly(rows, width - 1, is_number):
-        extras["weight"] = terms.pop()
-    relations = [column for column in terms if _mostly(rows, column, known_relation)]
-    if len(relations) > 1:  # as in `ant,IsA,insect`
-        relations = [column for column in relations if not _mostly(rows, column, is_everyday)]
-    if len(terms) == 3 and len(relations) == 1:
-        extras["relation"] = terms.pop(relations[0])
-    if len(terms) != 2:
-        return None
-    return Layout(Terms(terms[0]), [Terms(terms[1])], extras, width)
-
-
-def _mostly(rows: list[Row], column: int, test: Callable[[str], object]) -> bool:
-    cells = [cell for row in rows if (cell := row.cell(column))]
-    return 2 * sum(bool(test(cell)) for cell in cells) >= len(cells)

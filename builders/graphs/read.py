@@ -12,7 +12,8 @@ from builders import files
 from builders.graphs import wordnet
 from builders.graphs.batch import SCHEMA
 from builders.graphs.conceptnet import read_conceptnet
-from builders.graphs.edge_list import find_layout, read_edge_list
+from builders.graphs.edge_layout import find_layout
+from builders.graphs.edge_list import read_edge_list
 from builders.graphs.lexicon import read_lexicon
 from builders.graphs.ppdb import SEPARATOR, read_ppdb
 from builders.graphs.relations import known_relation

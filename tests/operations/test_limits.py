@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 
 from app.api import limits
-from app.api.server import BoundedProtocol
+from app.api.protocol import BoundedProtocol
 from app.terms import LONGEST_TERM
 from tests.operations.support import connect, read_status
 
@@ -77,6 +77,26 @@ def test_a_body_of_undeclared_size_is_counted(plain_server, excess, status):
     body = json.dumps({"queries": batch(1)}).encode().ljust(limits.BODY_BYTES + excess)
 
     assert plain_server.client.post("/vector", content=iter([body])).status_code == status
+
+
+def test_an_offer_to_upgrade_to_http2_loses_no_body(plain_server):
+    offer = {
+        "Connection": "Upgrade, HTTP2-Settings",
+        "Upgrade": "h2c",
+        "HTTP2-Settings": "AAEAAEAA",
+    }
+    response = plain_server.client.post("/vector", json={"queries": batch(1)}, headers=offer)
+    assert response.json() == plain_server.post("/vector", queries=batch(1))
+
+
+def test_a_head_without_a_body_is_sent(plain_server):
+    head, get = (plain_server.client.request(m, "/vector?term=w0") for m in ("HEAD", "GET"))
+    assert (head.status_code, int(head.headers["content-length"])) == (200, len(get.content))
+
+
+def test_a_body_of_countless_keys_is_refused_without_listing_them(plain_server):
+    response = plain_server.client.post("/vector", json=dict.fromkeys(map(str, range(1000))))
+    assert (response.status_code, "1,000 keys" in response.json()["detail"]) == (422, True)
 
 
 def test_bytes_that_are_not_http_get_a_400(plain_server):

@@ -102,3 +102,13 @@ def test_a_part_of_the_database_is_refused(tmp_path):
             read_graph(tmp_path / name)
     with pytest.raises(UserError, match="not a whole archive of WordNet"):
         read_definitions(tmp_path / "data.noun")
+
+
+def test_opposed_persons_are_counterparts(tmp_path):
+    people = {
+        "data.noun": "00000001 18 n 01 king 0 001 ! 00000002 n 0101 | he rules\n"
+        "00000002 18 n 01 queen 0 000 | she rules\n",
+        "index.noun": "king n 1 1 ! 1 0 00000001\nqueen n 1 0 1 0 00000002\n",
+    }
+    relations = [edge[:3] for edge in edges(save(tmp_path, DATABASE | people))]
+    assert relations == [("king", "queen", "CounterpartOf"), ("hot", "cold", "Antonym")]

@@ -12,7 +12,7 @@ NAME = pl.col("uri").str.splitn("/", 4).struct[3].alias("name")
 WORDS = pl.col("uri").str.count_matches("_", literal=True) + 1
 
 _CAPITALS_OF_A_NAME = 0.75
-_CAPITALIZED_NOUNS = ["de", "lb"]  # languages in which a capital marks no name
+CAPITALIZED_NOUNS = ["de", "lb"]  # languages in which a capital marks no name
 
 
 def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
@@ -42,7 +42,7 @@ def join_terms(sources: Sequence[Source], *, shared_only: bool) -> pl.DataFrame:
             "uri",
             "shared",
             in_file=True,
-            is_name=~LANG.is_in(_CAPITALIZED_NOUNS)
+            is_name=~LANG.is_in(CAPITALIZED_NOUNS)
             & (pl.col("cased") > 0)
             & (pl.col("capitals") > _CAPITALS_OF_A_NAME * pl.col("cased")),
         )

@@ -48,13 +48,15 @@ def starter_server(starter_data):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    """A folder with a tiny untrained model."""
+    """A folder with a tiny untrained model, which tells capitals from small letters."""
     pytest.importorskip("sentence_transformers")
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import BertConfig, BertModel, BertTokenizer, set_seed
 
-    folder, letters = tmp_path_factory.mktemp("encoder"), string.ascii_lowercase
+    folder, letters = tmp_path_factory.mktemp("encoder"), string.ascii_letters
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
     sizes = {"hidden_size": 12, "intermediate_size": 12, "num_hidden_layers": 1}
+    set_seed(0)
     BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
     return str(folder)

@@ -41,6 +41,13 @@ def test_it_embeds_the_most_frequent_terms_of_the_files(encoded, model):
         np.testing.assert_allclose(vector, model(name.replace("_", " ")), atol=HALF_PRECISION)
 
 
+def test_german_is_read_with_and_without_a_capital(encoded, model):
+    vectors = encoded(["/c/de/ei", "ox"])
+    assert np.abs(model("ei") - model("Ei")).max() > 4 * HALF_PRECISION
+    np.testing.assert_allclose(vectors["ei"], unit(model("ei") + model("Ei")), atol=HALF_PRECISION)
+    np.testing.assert_allclose(vectors["ox"], model("ox"), atol=HALF_PRECISION)
+
+
 def test_definitions_are_weighted_by_their_rank(encoded, model, tmp_path):
     vectors = encoded(["dog", "cad", "undefined"], definitions=str(save(tmp_path / "wordnet")))
     expected = {"dog": model("a pet") + model("a naïve rogue") / 2, "cad": model("a naïve rogue")}

@@ -13,7 +13,7 @@ import polars as pl
 
 from app.arrays import Floats, blocks
 from builders.arrays import single
-from builders.terms import LANG
+from builders.terms import LANG, NAME
 
 CERTAIN_RANK = 10_000
 _RAREST_RANK = 300_000
@@ -37,9 +37,12 @@ def assess(terms: pl.DataFrame) -> pl.DataFrame:
     is_linked = pl.col("edges") > 0
     is_stray = ~is_linked & (is_linked.head(CERTAIN_RANK).mean().over(LANG) >= 0.5)
     is_foreign = ~pl.col("in_file").any().over(LANG)
+    # No file ranks a foreign word, but the common ones stray into the text of other languages.
+    is_borrowed = NAME.is_in(NAME.filter("in_file").implode())
     cases = (
         (pl.col("curated"), Kind.WORD, 0),
-        (is_foreign, Kind.UNSEEN, (1 - links).clip(0, 1) / 2),
+        (is_foreign & is_borrowed, Kind.UNSEEN, 0),
+        (is_foreign, Kind.UNSEEN, (2 - links).clip(1, 2)),
         (~pl.col("in_file"), Kind.UNSEEN, (3 - links).clip(1, 2)),
         (is_stray, Kind.STRAY, 1.75 * by_rank),
         (True, Kind.WORD, 0.75 * by_rank * (2 - links).clip(0, 1)),

@@ -18,7 +18,7 @@ from builders.graphs.read import read_definitions
 from builders.recipe import SourceEntry
 from builders.sources.encoder import encode
 from builders.sources.source import Source
-from builders.terms import LANG, NAME, WORDS
+from builders.terms import CAPITALIZED_NOUNS, LANG, NAME, WORDS
 
 _SENSES = 3  # of each part of speech
 
@@ -34,8 +34,12 @@ def encode_terms(entry: SourceEntry, terms: pl.DataFrame, cache: Path) -> Source
     )
     chosen = pl.concat([in_files, others])
     texts = chosen.select(NAME.str.replace_all("_", " ", literal=True)).to_series()
+    vectors = encode(str(entry.encoder), texts, cache)
+    # A cased model knows `Haus` and `laufen`, and a folded term does not say which kind it is.
+    if len(rows := chosen.select(LANG.is_in(CAPITALIZED_NOUNS).arg_true()).to_series()):
+        vectors[rows] += encode(str(entry.encoder), texts[rows].str.to_titlecase(), cache)
     report = Input(name=Path(str(entry.encoder)).name, read=len(chosen))
-    return Source(chosen.select("uri"), unit(encode(str(entry.encoder), texts, cache)), report)
+    return Source(chosen.select("uri"), unit(vectors), report)
 
 
 def encode_definitions(

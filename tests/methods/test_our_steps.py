@@ -83,18 +83,19 @@ def test_doubt_turns_a_term_by_how_little_is_known_of_it(ensemble, edge_list):
     terms = numbered(12_000)
     first, frequent, glossed, linked, *strays = terms[0], terms[9_000], *terms[-4:]
     chain = [(a, b, 1) for a, b in pairwise(terms[:6_000])]
+    borrowed = f"/c/de/{frequent}"
+    unseen = [(first, term, 1) for term in ("copy", "/c/de/kopie", borrowed)]
     graphs = [
-        edge_list([(linked, terms[1], 1), (first, "copy", 1), (first, "/c/de/kopie", 1), *chain]),
+        edge_list([(linked, terms[1], 1), *unseen, *chain]),
         edge_list([(glossed, terms[2], 1), (first, "jargon", 1)], "glossary.csv", curated=True),
     ]
     words = random_vectors(terms, 8)
     before, after = (all_vectors(ensemble(words, graphs=graphs, doubt=d)) for d in (0, 0.2))
     rare = np.log(1.2) / np.log(30)
-    rarities = {frequent: 0, glossed: 0, "jargon": 0, "copy": 2, "/c/de/kopie": 0.5}
-    for term, rarity in (rarities | {linked: 0.75 * rare, strays[0]: 1.75 * rare}).items():
-        assert before[uri(term)] @ after[uri(term)] == pytest.approx(1 - 0.2 * rarity, abs=1e-4), (
-            term
-        )
+    rarities = {frequent: 0, glossed: 0, "jargon": 0, "copy": 2, "/c/de/kopie": 2, borrowed: 0}
+    rarities |= {linked: 0.75 * rare, strays[0]: 1.75 * rare}
+    cosines = {term: before[uri(term)] @ after[uri(term)] for term in rarities}
+    assert cosines == pytest.approx({t: 1 - 0.2 * r for t, r in rarities.items()}, abs=1e-4)
     a, b = map(uri, strays)
     assert after[a] @ after[b] == pytest.approx(before[a] @ before[b], abs=1e-4)
 

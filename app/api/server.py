@@ -52,13 +52,15 @@ def serve(settings: Settings) -> None:
 
 def worker() -> ASGIApp:
     """What each serving process runs."""
+    gc.disable()  # what loads now lives for good, and need never be walked
     from app.api.factory import create_app  # only now, as it reads the environment set above
 
     logging.captureWarnings(True)
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_with, args=[supervisor], daemon=True).start()
     app = create_app()
-    gc.freeze()  # what is loaded by now lives for good, and need not be walked again
+    gc.freeze()
+    gc.enable()
     gc.set_threshold(20_000)  # a batch makes that many objects, and frees them itself
     sys.setswitchinterval(0.0001)  # how long a quick request can wait for a search to yield the GIL
     return app

@@ -1,10 +1,8 @@
 """The `lemmas` policy (Speer and Chin, section 3.1), in parts that lookup also uses."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
-
-from simplemma.strategies import DefaultStrategy
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from app.terms.forms import fold
 
@@ -39,9 +37,9 @@ def mask_digits(form: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def lemma(word: str, lang: str) -> str:
     """The dictionary form of one folded word, or the word itself."""
-    if lang not in SUPPORTED_LANGUAGES or not word.isalpha() or len(word) > _LONGEST_WORD:
+    if lang not in _lemmatizers() or not word.isalpha() or len(word) > _LONGEST_WORD:
         return word
-    found = fold(_lemmatizer(lang).get_lemma(word, lang) or word)
+    found = fold(_lemmatizers()[lang](word, lang) or word)
     return found if found.isalpha() else word
 
 
@@ -55,6 +53,11 @@ def root(word: str, lang: str) -> str:
 
 
 @cache
-def _lemmatizer(lang: str) -> DefaultStrategy:
+def _lemmatizers() -> dict[str, Callable[[str, str], str | None]]:
+    """For each language that has one. Imported late, so that a server starts without them."""
+    from simplemma.strategies import DefaultStrategy
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
     # English is lemmatized in bulk and is small. German would take 115 MB in each worker.
-    return DefaultStrategy(low_memory=lang != "en")
+    frugal = DefaultStrategy(low_memory=True).get_lemma
+    return dict.fromkeys(SUPPORTED_LANGUAGES, frugal) | {"en": DefaultStrategy().get_lemma}

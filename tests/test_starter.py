@@ -45,8 +45,15 @@ def test_everyday_neighbours(starter_server, term, expected):
     assert expected <= {hit["term"] for hit in neighbors(starter_server, term)}
 
 
-def test_frequent_terms_have_no_copies(starter):
-    nearest_ten = starter.build.neighbors["score"][:5_000, 1:11]
+@pytest.mark.parametrize("term", ["10", "2001", "MP3", "C++"])
+def test_it_holds_numbers_and_symbols(starter_server, term):
+    assert starter_server.get("/vector", term=term)["query"]["match"] == "exact"
+
+
+def test_frequent_words_have_no_copies(starter):
+    # 2013 and 2014 are near copies in the source itself.
+    is_word = [not name.isdigit() for name in starter.build.vocabulary.names(range(5_000))]
+    nearest_ten = starter.build.neighbors["score"][:5_000][is_word, 1:11]
     assert np.mean(nearest_ten > 0.98) < 0.001
 
 

@@ -19,11 +19,15 @@ from builders.terms import NAME, join_terms
 
 FOLDER = Path(__file__).parent
 WORDS = 45_000
+OTHERS_AMONG = 25_000  # terms such as 1984, mp3 and c++ must be this frequent
 PHRASES = 4_000
 PHRASE_WORDS = 8_000  # a phrase is two of this many most frequent words
 LEVELS = 6  # steps in one standard deviation of a row's values, which costs under five bits each
 TERM_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFINITION_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+_IS_WORD = NAME.str.contains(r"^\p{L}[\p{L}'_]*$")
+_IS_NUMBER_OR_NAME = NAME.str.contains(r"^([\p{L}\d_]+|\p{L}[\p{L}.]*[+#]*)$")
 
 
 def main() -> None:
@@ -31,12 +35,13 @@ def main() -> None:
     wordnet = settings.reference / "wordnet"
     entry = SourceEntry(file=str(settings.reference / "explosion.bin"))
     explosion = load_file(Catalog(settings).locate(str(entry.file)), entry, Recipe(sources=[entry]))
-    terms = join_terms([explosion], shared_only=True).filter(
-        NAME.str.contains(r"^\p{L}[\p{L}'_]*$")
-    )
+    ranked = join_terms([explosion], shared_only=True).with_row_index("rank")
+    terms = ranked.filter(_IS_WORD)
     edges = _standardized(pl.concat(read_graph(wordnet).batches))
     phrases = _phrases(edges, terms.head(PHRASE_WORDS).select(NAME).to_series())
-    terms = pl.concat([terms.head(WORDS), phrases], how="diagonal").unique(
+    others = ranked.head(OTHERS_AMONG).filter(~_IS_WORD, _IS_NUMBER_OR_NAME)
+    terms = pl.concat([terms.head(WORDS), others]).sort("rank")
+    terms = pl.concat([terms, phrases], how="diagonal").unique(
         "uri", keep="first", maintain_order=True
     )
     terms = terms.with_columns(pl.col("is_name").fill_null(False), in_file=True, connected=False)
@@ -45,9 +50,10 @@ def main() -> None:
         pl.when("is_name").then(NAME.str.to_titlecase()).otherwise(NAME)
     ).to_series()
 
-    encoded = encode_terms(SourceEntry(encoder=TERM_ENCODER), terms, settings.cache)
+    words = terms.join(others, on="uri", how="anti")
+    encoded = encode_terms(SourceEntry(encoder=TERM_ENCODER), words, settings.cache)
     defining = SourceEntry(encoder=DEFINITION_ENCODER)
-    defined = encode_definitions(defining, wordnet, terms, "forms", settings.cache)
+    defined = encode_definitions(defining, wordnet, words, "forms", settings.cache)
     for name, source, dimensions in (
         ("explosion", explosion, 224),
         ("encoder", encoded, 224),
@@ -58,7 +64,7 @@ def main() -> None:
         table = pl.DataFrame({"word": tokens.filter(rows != ABSENT), "vector": vectors})
         table.write_parquet(FOLDER / f"{name}.parquet", compression="zstd", compression_level=19)
 
-    known = terms.select(NAME).to_series().implode()
+    known = words.select(NAME).to_series().implode()
     edges = edges.filter(pl.col("start").is_in(known), pl.col("end").is_in(known))
     (FOLDER / "wordnet.tsv.xz").write_bytes(lzma.compress(edges.write_csv(separator="\t").encode()))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import filterfalse
 from string import digits
 from typing import NamedTuple
 
@@ -36,7 +37,9 @@ _LANGUAGES = {
     if name not in ("id", "no")  # as headings, these number the rows
 }
 _FILLER = re.compile(r"(?<=.)(word|term)s?(?=\d*$)")  # as in "Related terms" and "German word"
+_LOCALE = re.compile(r"([a-zA-Z]{2})[-_][a-zA-Z]{2}")
 _LIST_MARK = re.compile(r"[;|\n]|(?<!\d),|,(?!\d)")  # not the comma of 1,000
+_PLACEHOLDER = re.compile(r"[-–—?]*|(?i:#?n/a|n\.a\.)|#(NAME\?|REF!|VALUE!)")  # or an empty cell
 
 
 class Terms(NamedTuple):
@@ -51,7 +54,8 @@ class Terms(NamedTuple):
         cell = row.cell(self.column)
         terms = map(str.strip, _LIST_MARK.split(cell) if self.is_plural else [cell])
         prefix = f"/c/{self.lang}/" if self.lang else ""
-        return [term if term.startswith("/c/") else prefix + term for term in terms if term]
+        filled = filterfalse(_PLACEHOLDER.fullmatch, terms)
+        return [term if term.startswith("/c/") else prefix + term for term in filled]
 
 
 class Layout(NamedTuple):
@@ -69,6 +73,12 @@ class Layout(NamedTuple):
 def find_layout(table: Table) -> Layout | None:
     """Which column is which, by the header or else by the content. None if that is unclear."""
     return _by_header(table) or _by_content(table)
+
+
+def is_header(row: Row) -> bool:
+    """Whether every cell of it is a heading."""
+    layout = _as_header(row)
+    return layout is not None and len(layout.used) == sum(map(bool, row.cells))
 
 
 def _by_header(table: Table) -> Layout | None:
@@ -117,7 +127,8 @@ def _as_header(row: Row) -> Layout | None:
 
 def _terms(column: int, name: str, heading: str) -> Terms:
     stem = name.rstrip(digits)  # as in "Synonym 2"
-    if lang := _LANGUAGES.get(stem):
+    locale = _LOCALE.fullmatch(heading)
+    if lang := _LANGUAGES.get(locale[1].lower() if locale else stem):
         return Terms(column, "Synonym", lang)
     return Terms(column, known_relation(stem), is_plural=column_name(heading).endswith("s"))
 

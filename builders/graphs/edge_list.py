@@ -1,14 +1,14 @@
 """The user's own edges: a table of a start, its ends, and optionally relation and weight."""
 
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
 import numpy as np
 import polars as pl
 
 from builders.files import Advance, shown
 from builders.graphs.batch import Edge, from_edges
-from builders.graphs.edge_layout import Layout, find_layout
+from builders.graphs.edge_layout import Layout, find_layout, is_header
 from builders.graphs.relations import DEFAULT, known_relation
 from builders.methods.association import is_negative
 from builders.progress import console
@@ -38,10 +38,26 @@ def read_edge_list(table: Table, advance: Advance) -> Iterator[pl.DataFrame]:
         )
     else:
         _note(table, f"no header, so line {first.line} is read as an edge", first.cells)
-    above = layout.header.line if layout.header else 0
-    rows = (row for row in table.rows(advance) if row.line > above)
-    edges = (edge for row in rows for edge in _edges(table, layout, row))
+    rows = table.rows(advance)
+    body = _below(table, layout.header, rows) if layout.header else rows
+    edges = (edge for row in body for edge in _edges(table, layout, row))
     return _noting_unknown(table, from_edges(edges, "edges"))
+
+
+def _below(table: Table, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows under a header, less its repeats, which joined files have."""
+    headings = [cell.casefold() for cell in header.cells]
+    for before, row in pairwise(row for row in rows if row.line >= header.line):
+        if row.line > before.line + 1 or row.cell(0).casefold() == headings[0]:
+            if [cell.casefold() for cell in row.cells] == headings:
+                continue
+            if is_header(row):
+                raise table.error(
+                    row,
+                    "this looks like the header of a second table. Put each table in a file of "
+                    "its own; if it is an edge, write a term of it as a URI, such as /c/en/word.",
+                )
+        yield row
 
 
 def _note(table: Table, message: str, values: Iterable[str]) -> None:
@@ -69,9 +85,10 @@ def _edges(table: Table, layout: Layout, row: Row) -> Iterator[Edge]:
         )
     starts = layout.start.read(row)
     ends = [(term, end.relation) for end in layout.ends for term in end.read(row)]
-    if not starts or (not ends and len(layout.ends) == 1):
+    # In a glossary, a word need not have a synonym.
+    if not starts or not (ends or any(end.relation for end in layout.ends)):
         role = "end" if starts else "start"
-        raise table.error(row, f"the edge has no {role}. Fill it in, or remove the row.")
+        raise table.error(row, f"the edge has no {role}. Fill in a term, or remove the row.")
     cells = {role: row.cell(column) for role, column in layout.extras.items()}
     weight = table.number(row, layout.extras["weight"]) if cells.get("weight") else 1.0
     if not 0 <= weight <= _MAX_WEIGHT:

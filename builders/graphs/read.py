@@ -25,6 +25,7 @@ from builders.tables import Table, is_number, read_table
 Format = Literal["conceptnet", "ppdb", "wordnet", "lexicon", "edges"]
 
 _VECTORS = "holds vectors, not a graph. Give it as a source."
+_ARROWS = {"=", "==", "=>", "->", "-->", "<=>", "<->", "→", "↔", "-", "–", "—", ":"}
 
 
 class Graph(NamedTuple):
@@ -100,7 +101,7 @@ def _classify(table: Table) -> Format:
     rows = [row.cells for row in table.sample]
     if _mostly(rows, _is_vector):
         raise UserError(f"{table.path} {_VECTORS} If these are edges, add a header: start, end.")
-    if _mostly(rows, _is_annotated):
+    if _mostly(rows, _is_annotated) or _mostly(rows, lambda cells: bool(_ARROWS & {*cells[1:-1]})):
         return "edges"
     widths = {len(cells) for cells in rows}
     if table.delimiter != " ":

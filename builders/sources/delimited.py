@@ -69,6 +69,8 @@ def _layout(
     if header is None:
         return 0, list(range(1, width))
     names = [column_name(cell) for cell in header.cells]
+    if {"start", "end"} <= {*names}:
+        raise table.error(header, "these are the headings of an edge list. Give it as a graph.")
     texts = [at for at in range(len(names)) if not any(is_value(row.cell(at)) for row in sample)]
     named = [names.index(name) for name in TOKEN_COLUMNS if name in names]
     token = [*(at for at in named if names[at] != "id"), *texts, *named, 0][0]

@@ -148,6 +148,12 @@ GLOSSARIES = {
         "/c/en/dog Synonym /c/de/Hund; /c/en/cat Synonym /c/gsw/Chatz"
     ),
     "ID,en,de,fr\n1,dog,Hund,chien": "/c/en/dog Synonym /c/de/Hund; /c/en/dog Synonym /c/fr/chien",
+    "en-US,de_DE\ndog,Hund": "/c/en/dog Synonym /c/de/Hund",
+    "Term,Synonym\nsofa,N/A\nbug,-\ntax,\nzero,null\nsodium,NA": (
+        "zero Synonym null; sodium Synonym NA"
+    ),
+    "start,end\na,b\nStart,End\nc,d": "a RelatedTo b; c RelatedTo d",
+    "start,end,relation\nstart,end,Antonym": "start Antonym end",
     "German,Antonym\nheiß,kalt": "/c/de/heiß Antonym /c/de/kalt",
     "word,IsA,unit\ncat,IsA,pet": "word IsA unit; cat IsA pet",
     "ant,IsA,insect": "ant IsA insect",
@@ -182,6 +188,10 @@ FAULTS = {
     "no number": (EDGES + "a,b,IsA,high\n", "line 4: 'high' is not a finite number"),
     "decimal comma": (EDGES + "a,b,IsA,0,5\n", "line 4: '5' is beyond the table's 4 columns"),
     "no end": (EDGES + "a\n", "line 4: the edge has no end"),
+    "placeholder": (EDGES + "a,n/a\n", "line 4: the edge has no end"),
+    "two tables": ("Term,Synonym\na,b\nTerm,Antonym\nc,d\n", "line 3: .* a second table"),
+    "two tables apart": ("Term,Synonym\na,b\n,\nWord,Opposite\nc,d\n", "line 4: .* a second table"),
+    "arrows": ("car => auto\nice cream = gelato\n", "line 1: it is unclear"),
     "no edges": ("start,end\n", "holds no edges"),
     "word list": ("cat\ndog\n", "no line with two terms"),
     "triples": ("cat,eats,fish\n", "line 1: it is unclear"),

@@ -129,6 +129,10 @@ def test_a_token_cut_inside_a_character_is_skipped_and_counted(write, content):
 
 
 FAULTS = {
+    "edge list": (
+        "start,end,weight\ncat,dog,1\n",
+        "line 1: these are the headings of an edge list",
+    ),
     "NaN": ("a nan 1\n", "line 1: value 1 of 'a' is missing, NaN"),
     "infinity": ("a 1 2\n\nb 1 inf\n", "line 3: value 2 of 'b'"),
     "overflow": ("a 1 2\nb 1e39 1\n", "line 2: value 1 of 'b'"),

@@ -10,9 +10,10 @@ from io import BytesIO
 import numpy as np
 import polars as pl
 
-from app.arrays import Mask, Rows
+from app.arrays import Mask, Rows, blocks
 
 _FOUND_AT_ONCE = 500_000
+_BATCHES_AT_ONCE = 12
 
 
 def ids_of(terms: pl.DataFrame) -> Rows:
@@ -33,8 +34,9 @@ class Names:
     def find(self, ids: "Tally", *conditions: pl.Expr) -> Iterator[pl.DataFrame]:
         """The terms with these ids that meet the conditions, as columns `uri`. Terms may repeat."""
         found: list[str] = []
-        for packed in self._packed:
-            table = pl.read_ipc(packed)
+        # The more ids are sought at once, the less of the tally each of them has to search.
+        for group in blocks(len(self._packed), _BATCHES_AT_ONCE):
+            table = pl.concat(map(pl.read_ipc, self._packed[group]))
             wanted = table.filter(ids.holds(ids_of(table))).filter(True, *conditions)
             # Through Python's strings, since a filtered column keeps all of its batch's text.
             found += wanted["uri"].to_list()

@@ -1,16 +1,19 @@
 """All of a recipe's graphs as one network over standardized terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import polars as pl
 
+from app.errors import UserError
 from app.store.manifest import Input
 from app.terms import is_term, standardize
 from builders.catalog import Located
 from builders.graphs.fringe import filter_fringe
 from builders.graphs.names import Names
 from builders.graphs.read import read_graph
+from builders.graphs.relations import known_relation
 from builders.methods.association import scaled
 from builders.progress import step
 from builders.recipe import GraphEntry, Recipe
@@ -46,12 +49,22 @@ def read_network(graphs: Sequence[Located], terms: pl.DataFrame, recipe: Recipe)
         tables.append(table.with_columns(graph=pl.lit(number, pl.UInt16)))
         reports.append(report)
         del table
+    _check_relations(recipe.ensemble.relations, tables)
     unfiltered = list(map(len, tables))
     with step("Filter the fringe"):
         terms, edges = filter_fringe(tables, names, terms, recipe.ensemble.fringe)
     for number, (count, report) in enumerate(zip(unfiltered, reports, strict=True)):
         report.drop("fringe", count - int((edges["graph"] == number).sum()))
     return Network(terms, scaled(edges), reports)
+
+
+def _check_relations(weighted: Iterable[str], graphs: Sequence[pl.DataFrame]) -> None:
+    for name in filterfalse(known_relation, weighted):
+        if not any((edges["relation"] == name).any() for edges in graphs):
+            raise UserError(
+                f"ensemble.relations: {name!r} is no known relation, and no graph has it. "
+                "Correct it, or leave it out."
+            )
 
 
 def _read(

@@ -28,8 +28,8 @@ class Kind(IntEnum):
 def assess(terms: pl.DataFrame) -> pl.DataFrame:
     """Each term's `kind`, and its `rarity`: from 0 for frequent terms to 2 for the least known.
 
-    Beside the vocabulary's columns, this reads `neighbors`, a count, and the flags `ranked` and
-    `curated`.
+    Beside the vocabulary's columns, this reads `neighbors`, a count, and the flags `ranked`,
+    `curated` and `attested`, for a term with an edge that is more than a paraphrase.
     """
     rank = pl.int_range(1, pl.len() + 1).over(LANG)
     by_rank = (rank / CERTAIN_RANK).log(_RAREST_RANK / CERTAIN_RANK).clip(0, 1) * pl.col("ranked")
@@ -39,11 +39,15 @@ def assess(terms: pl.DataFrame) -> pl.DataFrame:
     is_foreign = ~pl.col("in_file").any().over(LANG)
     # No file ranks a foreign word, but the common ones stray into the text of other languages.
     is_borrowed = NAME.is_in(NAME.filter("in_file").implode())
+    # There `maison` is no synonym of `house`, whatever paraphrases mined from translations say.
+    is_visitor = NAME.is_in(NAME.filter(is_foreign).implode()) & (by_rank > 0)
+    is_visitor &= ~pl.col("attested") & ~pl.col("is_name")
     cases = (
         (pl.col("curated"), Kind.WORD, 0),
         (is_foreign & is_borrowed, Kind.UNSEEN, 0),
         (is_foreign, Kind.UNSEEN, (2 - links).clip(1, 2)),
         (~pl.col("in_file"), Kind.UNSEEN, (3 - links).clip(1, 2)),
+        (is_visitor, Kind.STRAY, 2),
         (is_stray, Kind.STRAY, 1.75 * by_rank),
         (True, Kind.WORD, 0.75 * by_rank * (2 - links).clip(0, 1)),
     )

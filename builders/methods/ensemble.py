@@ -3,12 +3,13 @@
 import numpy as np
 import polars as pl
 
-from app.arrays import Floats
+from app.arrays import Floats, Mask
 from builders.methods import affixes, doubt
 from builders.methods.antonyms import push_apart
 from builders.methods.association import association_matrix, is_negative, shares, weighted
 from builders.methods.combine import Aligned
 from builders.methods.fuse import fuse
+from builders.methods.phrases import compose
 from builders.methods.retrofit import retrofit, shift
 from builders.progress import step
 from builders.recipe import Recipe
@@ -43,16 +44,14 @@ def ensemble(
                 affixes.as_edges(forms, options.relations.get("FormOf", 1)), count
             )
 
-    curated = np.zeros(count, bool)
-    curated[inner.filter("curated").select("start", "end").to_numpy()] = True
+    curated = _ends(inner.filter("curated"), count)
+    is_held = terms["in_file"].to_numpy() | compose(matrix, terms, curated & is_language, ranked)
     is_anchored = terms["is_name"].to_numpy() & ~curated & (options.anchor_names and is_language)
     with step("Retrofit", options.steps) as advance:
         retrofit(
             matrix,
             shares(links, options.damping),
-            anchors=np.select(
-                [is_anchored, terms["in_file"].to_numpy()], [_NAME_ANCHOR, 1], _ENCODED_ANCHOR
-            ),
+            anchors=np.select([is_anchored, is_held], [_NAME_ANCHOR, 1], _ENCODED_ANCHOR),
             steps=options.steps,
             self_loops=options.self_loops,
             advance=advance,
@@ -66,7 +65,17 @@ def ensemble(
     shift(matrix, outer, np.flatnonzero(terms["outer"].to_numpy()))
     if options.doubt and is_language and count > doubt.CERTAIN_RANK:
         evidence = terms.with_columns(
-            neighbors=np.diff(links.indptr), curated=curated, ranked=ranked
+            neighbors=np.diff(links.indptr),
+            attested=_ends(inner.filter(pl.col("relation") != "Paraphrase"), count),
+            curated=curated,
+            ranked=ranked,
         )
         doubt.add_doubt(matrix, doubt.assess(evidence), options.doubt)
     return matrix
+
+
+def _ends(edges: pl.DataFrame, count: int) -> Mask:
+    """Which of `count` terms these edges touch."""
+    touched = np.zeros(count, bool)
+    touched[edges.select("start", "end").to_numpy()] = True
+    return touched

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from app.errors import UserError
 from tests.methods import plain
 from tests.methods.plain import assert_same_cosines, assert_same_vectors, unit, units, uri
 from tests.support import all_vectors, random_vectors
@@ -79,21 +80,41 @@ def test_a_name_is_anchored_unless_the_user_links_it(ensemble, edge_list, curate
     assert_same_vectors(all_vectors(space), expected)
 
 
+def test_a_glossarys_phrase_starts_from_its_words(ensemble, edge_list):
+    words = units({"desk": [1, 0, 0], "help": [0, 1, 0], "support": [0, 0, 1]})
+    edges = [("help desk", "support", 1), ("zzqx desk", "help desk", 1)]
+    space = ensemble(words, graphs=[edge_list(edges, curated=True)], steps=1)
+    start = unit(np.log(2) * words["desk"] + np.log(3) * words["help"])
+    moved = {"support": start + 2 * words["support"], "zzqx_desk": start}
+    moved["help_desk"] = words["support"] / 2 + 2 * start
+    assert_same_vectors(all_vectors(space), words | moved)
+
+
+def test_a_misspelt_relation_is_refused(ensemble, edge_list):
+    words, graphs = random_vectors(["cat", "fish"]), [edge_list([("cat", "fish", 1, "eats")])]
+    ensemble(words, graphs=graphs, relations={"eats": 2, "IsA": 1})
+    with pytest.raises(UserError, match="'Synonm' is no known relation"):
+        ensemble(words, graphs=graphs, relations={"Synonm": 3})
+
+
 def test_doubt_turns_a_term_by_how_little_is_known_of_it(ensemble, edge_list):
     terms = numbered(12_000)
     first, frequent, glossed, linked, *strays = terms[0], terms[9_000], *terms[-4:]
     chain = [(a, b, 1) for a, b in pairwise(terms[:6_000])]
     borrowed = f"/c/de/{frequent}"
     unseen = [(first, term, 1) for term in ("copy", "/c/de/kopie", borrowed)]
+    visitor, loan = terms[-6:-4]
+    twins = [(first, f"/c/fr/{term}", 1) for term in (visitor, loan)]
+    twins += (visitor, terms[3], 1, "Paraphrase"), (loan, terms[3], 1)
     graphs = [
-        edge_list([(linked, terms[1], 1), *unseen, *chain]),
+        edge_list([(linked, terms[1], 1), *unseen, *twins, *chain]),
         edge_list([(glossed, terms[2], 1), (first, "jargon", 1)], "glossary.csv", curated=True),
     ]
     words = random_vectors(terms, 8)
     before, after = (all_vectors(ensemble(words, graphs=graphs, doubt=d)) for d in (0, 0.2))
     rare = np.log(1.2) / np.log(30)
     rarities = {frequent: 0, glossed: 0, "jargon": 0, "copy": 2, "/c/de/kopie": 2, borrowed: 0}
-    rarities |= {linked: 0.75 * rare, strays[0]: 1.75 * rare}
+    rarities |= {visitor: 2, loan: 0.75 * rare, linked: 0.75 * rare, strays[0]: 1.75 * rare}
     cosines = {term: before[uri(term)] @ after[uri(term)] for term in rarities}
     assert cosines == pytest.approx({t: 1 - 0.2 * r for t, r in rarities.items()}, abs=1e-4)
     a, b = map(uri, strays)

@@ -136,10 +136,7 @@ def _account(network: Network, sources: Sequence[Input], holders: Rows, placed: 
         used = int(placed[ends].all(axis=1).sum())
         report.drop("no path to a source", len(ends) - used)
         if not used:
-            causes = ", ".join(f"{count:,} for {cause}" for cause, count in report.dropped.items())
             fix = f"Check its terms and --lang; the sources have {network.terms['uri'][0]}"
             if "fringe" in report.dropped:
                 fix = "Lower [ensemble.fringe] in a recipe"
-            raise UserError(
-                f"{report.name} adds no edge: of {report.read:,}, it lost {causes}. {fix}."
-            )
+            raise UserError(f"{report.name} adds no edge. Dropped: {report.causes}. {fix}.")

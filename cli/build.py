@@ -75,8 +75,8 @@ def _summary(name: str, current: "Build") -> str:
     for unit, inputs in (("rows", manifest.sources), ("edges", manifest.graphs)):
         for item in inputs:
             merged = f", {item.merged:,} merged" if unit == "rows" else ""
-            causes = "; ".join(f"{count:,} {cause}" for cause, count in item.dropped.items())
-            dropped = f"{sum(item.dropped.values()):,} dropped" + f" ({causes})" * bool(causes)
+            causes = f" ({item.causes})" if item.dropped else ""
+            dropped = f"{sum(item.dropped.values()):,} dropped{causes}"
             lines.append(f"  {item.name}: {item.read:,} {unit} read{merged}, {dropped}")
     lines += [
         f"  {s.lang}{' fringe' * s.fringe}: approximate search, with a recall@10 of "

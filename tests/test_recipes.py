@@ -58,6 +58,9 @@ def test_a_recipe_as_windows_saves_it(read):
         (RECIPE + 'encoder = "x/y"\n', r"either `file` or `encoder`"),
         ('[[sources]]\nencoder = "x/y"\n', r"add a file of vectors"),
         (RECIPE + '[[sources]]\nencoder = "x/y"\ncolumns = "l1"\n', r"go with `file`"),
+        ('[sources]\nfile = "a.txt"\n', r"start each one with a line \[\[sources\]\]"),
+        ('sources = ["a.txt"]\n', r"start each one with a line \[\[sources\]\]"),
+        (RECIPE + 'terms = "lemmas"\n', r"put it above the first \[table\]"),
         ('method = "average"\n', r"sources: Field required"),
     ],
 )

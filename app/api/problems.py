@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,6 +13,7 @@ from starlette.types import Scope
 
 from app.api.answers import Problem
 from app.space.errors import BadQuery, Unavailable, UnknownSpace, UnknownTerm
+from app.terms import LANGUAGE
 
 MEDIA_TYPE = "application/problem+json"
 STATUSES: dict[type[Exception], int] = {
@@ -58,7 +60,12 @@ def _faults(error: ValidationError) -> str:
     if (count := error.error_count()) > _MOST_FAULTS_READ:
         return f"The request has {count:,} unknown or malformed fields."
     faults = error.errors(include_url=False, include_input=False)[:5]
-    return " ".join(f"{_place(fault['loc'])}: {fault['msg']}." for fault in faults)
+    return " ".join(f"{_place(fault['loc'])}: {_cause(fault)}." for fault in faults)
+
+
+def _cause(fault: ErrorDetails) -> str:
+    is_language = LANGUAGE in fault.get("ctx", {}).get("pattern", "")
+    return "Give a language code in lower case, such as en or de" if is_language else fault["msg"]
 
 
 def _place(location: tuple[int | str, ...]) -> str:

@@ -8,6 +8,7 @@ from app.api.answers import SearchedSpace
 from app.api.batches import in_parts, look_up, look_up_groups, together
 from app.api.requests import SearchOptions
 from app.errors import UserError
+from app.space.errors import BadQuery
 from app.space.lookup import Resolved
 from app.space.search import Hit, Probe, Scope, search
 from app.space.space import Space
@@ -34,6 +35,11 @@ def run_searches(
     if options.exact and not options.candidates:
         scanned = len(items) * min(space.manifest.terms, options.max_rank or space.manifest.terms)
         limits.within(scanned, limits.COMPARISONS_IN_REQUEST, "comparisons (queries times terms)")
+    if options.target_lang and not space.build.rows(options.target_lang, fringe=True):
+        known = ", ".join(space.manifest.languages)
+        raise BadQuery(
+            f"target_lang: {space.name} has no {options.target_lang!r}. It has: {known}."
+        )
     head = SearchedSpace(space=space.name)
     scope = Scope(
         k=options.k,

@@ -1,6 +1,6 @@
 """Why a query has no answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from app.errors import UserError
 
@@ -10,8 +10,12 @@ class BadQuery(UserError):
 
 
 class UnknownTerm(UserError):
-    def __init__(self, text: str, lang: str, suggest: Callable[[], list[str]]) -> None:
-        super().__init__(f"No term matches {text!r} in language {lang!r}.")
+    def __init__(
+        self, text: str, lang: str, suggest: Callable[[], list[str]], words: Sequence[str] = ()
+    ) -> None:
+        """`words` are those that keep a phrase from being composed."""
+        cause = f" Of its words, the space lacks {', '.join(map(repr, words))}." if words else ""
+        super().__init__(f"No term matches {text!r} in language {lang!r}.{cause}")
         self.text = text
         self.suggest = suggest
         self.suggestions: list[str] | None = None

@@ -11,7 +11,7 @@ from app.space.pace import may_block
 from app.space.spelling import Speller
 from app.store.build import Build
 from app.terms import LONGEST_TERM, Term, is_term, standardize
-from app.terms.lemmas import ARTICLES, lemma, mask_digits
+from app.terms.lemmas import lemma, mask_digits, without_articles
 
 Strictness = Literal["exact", "standard", "guess"]
 Match = Literal["exact", "lemma", "digits", "composed", "guess"]
@@ -90,14 +90,26 @@ class Lookup:
                 ]
                 if weights := self._weigh(parts):
                     return Resolved(text, term, "guess", weights)
+            if rows.count(None) < len(words):
+                unknown = [word.name for word, row in zip(words, rows, strict=True) if row is None]
+                return UnknownTerm(text, term.lang, lambda: self._respelt(term, unknown), unknown)
         return UnknownTerm(text, term.lang, lambda: self._speller.suggestions(term))
+
+    def _respelt(self, phrase: Term, unknown: Sequence[str]) -> list[str]:
+        """Suggestions for a phrase: its one unknown word corrected, or else terms like it all."""
+        if len(unknown) > 1:
+            return self._speller.suggestions(phrase)
+        return [
+            "_".join(fix if word in unknown else word for word in phrase.name.split("_"))
+            for fix in self._speller.suggestions(Term(phrase.lang, unknown[0]))
+        ]
 
     def _reading(self, term: Term) -> tuple[str, Match, int] | None:
         """The first other reading of `term` that has a row of its own."""
         if not self._build.rows(term.lang, fringe=True):
             return None
-        *head, last = term.name.split("_")
-        bare = [word for word in head if word not in ARTICLES.get(term.lang, ())]
+        head = term.name.split("_")[:-1]
+        *bare, last = without_articles(term.name.split("_"), term.lang)
         stem = lemma(last.removesuffix("'s") or last, term.lang)
         phrases = [[*bare, last], [*head, stem], [*bare, stem]]
         phrases += ([*(lemma(word, term.lang) for word in words), stem] for words in (head, bare))

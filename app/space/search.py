@@ -69,7 +69,7 @@ def near_vector(space: Space, vector: Floats, lang: str | None) -> Probe:
     if len(vector) != space.manifest.dimensions or not np.isfinite(vector).all():
         raise BadQuery(
             f"A vector in this space is {space.manifest.dimensions} finite numbers; "
-            f"this one has {np.isfinite(vector).sum()} in {len(vector)}."
+            f"this one has {np.isfinite(vector).sum()}, and a length of {len(vector)}."
         )
     return Probe(lang or space.manifest.lang, (), direction(vector / (np.abs(vector).max() or 1)))
 
@@ -225,6 +225,8 @@ def _select(
 def _distinct(hits: Iterable[Hit], query: Sequence[Resolved]) -> Iterator[Hit]:
     """The hits that are no form of the query or of an earlier hit."""
     seen = {_root(resolved.term) for resolved in query}
+    for lang, name in (resolved.term for resolved in query if resolved.match == "composed"):
+        seen.update(_root(Term(lang, word)) for word in name.split("_"))
     for hit in hits:
         if (root := _root(hit.term)) not in seen:
             seen.add(root)

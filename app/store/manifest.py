@@ -30,6 +30,10 @@ class Input(BaseModel):
     merged: int = 0
     dropped: dict[str, int] = {}
 
+    @property
+    def causes(self) -> str:
+        return "; ".join(f"{count:,} {cause}" for cause, count in self.dropped.items())
+
     def drop(self, reason: str, count: int) -> None:
         if count:
             self.dropped[reason] = self.dropped.get(reason, 0) + count
@@ -94,6 +98,10 @@ class Manifest(BaseModel):
     @property
     def terms(self) -> int:
         return self.segments[-1].stop
+
+    @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(segment.lang for segment in self.segments))
 
     @property
     def public_recipe(self) -> dict[str, Any]:

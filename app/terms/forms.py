@@ -6,6 +6,7 @@ import unicodedata
 import regex
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ′`´", "'"))
+_TRADEMARK = regex.compile(r"(?<=[\p{L}\p{N}])[®™℠]+")
 # Soft hyphens, direction marks, emoji selectors. The two joiners spell Persian words and emoji.
 _INVISIBLE = regex.compile(r"(?V1)[\p{Default_Ignorable_Code_Point}--[\u200c\u200d]]")
 _LETTER, _WORD = r"[\p{L}\p{M}]", r"[\p{L}\p{M}\p{N}]"
@@ -40,7 +41,8 @@ def fold(text: str) -> str:
 
 def _fold_once(text: str) -> str:
     if not text.isascii() or "`" in text:
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_APOSTROPHES))
+        text = _TRADEMARK.sub("", _INVISIBLE.sub("", text)).translate(_APOSTROPHES)
+        text = unicodedata.normalize("NFKC", text)
         text = text.casefold().replace("i\u0307", "i")  # the Turkish capital İ
     return "_".join(_trim(word) for word in _SEPARATOR.split(text) if word)
 

@@ -13,6 +13,7 @@ ARTICLES = {
     "fr": {"le", "la", "les", "un", "une"},
     "it": {"il", "lo", "la", "i", "gli", "le", "un", "uno", "una"},
 }
+_ELIDED = {"fr": ("l'",), "it": ("l'", "un'")}
 _DIGIT, _TWO_DIGITS = re.compile(r"\d"), re.compile(r"\d\d")
 _LONGEST_WORD = 40
 
@@ -27,6 +28,13 @@ def reduce(form: str, lang: str) -> str:
     while content[:1] == ["to"]:
         del content[0]
     return "_".join(content or words)
+
+
+def without_articles(words: list[str], lang: str) -> list[str]:
+    """The last word stays, as in `vitamin a`."""
+    for article in _ELIDED.get(lang, ()):
+        words = [word.removeprefix(article) or word for word in words]
+    return [word for word in words[:-1] if word not in ARTICLES.get(lang, ())] + words[-1:]
 
 
 def mask_digits(form: str) -> str:

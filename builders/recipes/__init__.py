@@ -20,6 +20,7 @@ FOLDER = Path(__file__).parent
 BUILT_IN = sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 _MODEL_NAME = re.compile(r"[\w.-]+/[\w.-]+")
+_NOT_TABLES = "list_type", "model_type"
 _FILE_SUFFIX = re.compile(r"\.(txt|vec|bin|[ct]sv|parquet|gz|bz2|xz|zst|zip)$", re.IGNORECASE)
 
 
@@ -98,6 +99,10 @@ def _validated(fields: dict[str, Any], path: Path | None = None, text: str = "")
             cause = (
                 f"unknown key; did you mean `{close[0]}`" if typo else "this key is unknown here"
             )
+            if fault["loc"][-1] in Recipe.model_fields:
+                cause += "; put it above the first [table]"
+        elif fault["loc"][:1] in (("sources",), ("graphs",)) and fault["type"] in _NOT_TABLES:
+            cause = f'start each one with a line [[{fault["loc"][0]}]], and then file = "..."'
         place = f"{path}{_line_of(fault['loc'], text)}" if path else "The flags"
         raise UserError(f"{place}: {key + ': ' if key else ''}{cause}.") from error
 

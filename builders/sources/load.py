@@ -60,10 +60,10 @@ def load_file(located: Located, entry: SourceEntry, recipe: Recipe) -> Source:
     if not (sound := np.logical_or.reduce(sums, axis=1)).all():
         dropped["zero vectors"] += int((~sound).sum())  # spellings that cancel each other
         table, sums = table.filter(pl.Series(sound)), sums[sound]
-    if table.is_empty():
-        raise UserError(f"{located.path} has only markers and zero vectors. Check the file.")
-    sums = unit_rows(sums, column_norms(sums, entry.columns))
     report = Input(name=located.name, read=read, merged=merged, dropped=+dropped)
+    if table.is_empty():
+        raise UserError(f"{located.path} has no usable row: {report.causes}. Check the file.")
+    sums = unit_rows(sums, column_norms(sums, entry.columns))
     return Source(
         table if ranked else table.with_columns(frequency=0.0), sums, report, bool(ranked)
     )

@@ -20,6 +20,7 @@ def publish_small_spaces(data):
     german = {f"/c/de/{name}": vector for name, vector in GERMAN.items()}
     publish_vectors(data, ENGLISH | german, "words")
     publish_vectors(data, KEYS, "keys", terms="verbatim")
+    publish_vectors(data, random_vectors(["/c/fr/eau", "/c/fr/feu"]), "french")
     lemmas = random_vectors(["Giving_an_example", "dogs", "24_hours", "the", "cat"])
     publish_vectors(data, lemmas, "lemmas", terms="lemmas")
     _publish_graph_space(data)

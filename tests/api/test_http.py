@@ -37,6 +37,7 @@ def test_spaces_are_described_without_a_path(server, small_data, words):
         "keys": "verbatim",
         "lemmas": "lemmas",
         "graph": "forms",
+        "french": "forms",
     }
     assert [name for name, space in spaces.items() if space["default"]] == ["words"]
     assert spaces["words"]["languages"] == {"en": len(words.model), "de": 7}

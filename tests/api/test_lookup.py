@@ -21,6 +21,7 @@ def found(served, text, **options):
         ("/c/en/ice_cream/n", "ice_cream"),
         (unicodedata.normalize("NFD", "CAFÉ"), "café"),
         ("ｃａｆｅ", "cafe"),
+        ("Ice® Cream™", "ice_cream"),
         *((row, row) for row in ("हिंदी", "हद", "1984", "2001", "dogs", "the", "to", "😂", "_")),
         *((text, text.lower()) for text in ("C++", "C#", "C")),
     ],
@@ -60,6 +61,15 @@ def test_a_phrase_is_composed_of_all_its_words(words, phrase):
 
 def test_a_phrase_is_never_cut_to_its_known_word(words):
     assert_problem(words.ask("/vector", term="lead zzqx"), 404, "lead zzqx")
+
+
+def test_a_phrases_unknown_word_is_named_and_corrected(words):
+    problem = assert_problem(words.ask("/vector", term="hot cofee"), 404, "lacks 'cofee'")
+    assert problem["suggestions"][0] == "hot_coffee"
+
+
+def test_an_elided_article_is_dropped(server):
+    assert found(server, "L’eau", space="french") == ("eau", "lemma")
 
 
 def test_a_language_is_named_by_parameter_or_by_uri(words):

@@ -60,7 +60,8 @@ def test_a_refusal_reaches_the_client_with_its_cause(client, request_, cause):
 
 
 def test_the_models_are_the_spaces(client):
-    assert {model.id for model in client.models.list()} == {"words", "keys", "lemmas", "graph"}
+    spaces = {"words", "keys", "lemmas", "graph", "french"}
+    assert {model.id for model in client.models.list()} == spaces
     assert client.models.retrieve("keys").id == "keys"
     with pytest.raises(openai.NotFoundError, match="The spaces are"):
         embed(client, "tea", "text-embedding-3-small")

@@ -86,7 +86,13 @@ def test_target_lang_translates(words):
     hits = words.neighbors(term="dog", target_lang="de")
     assert hits[0]["uri"] == "/c/de/hund"
     assert_best(hits, keyed(GERMAN).most_similar(words.model["dog"]), 10)
-    assert words.neighbors(term="dog", target_lang="fr") == []
+    assert_problem(words.ask("/neighbors", term="dog", target_lang="fr"), 422, "It has: en, de.")
+    assert_problem(words.ask("/neighbors", term="dog", target_lang="DE"), 422, "language code")
+
+
+def test_distinct_leaves_out_the_forms_of_a_phrases_words(words):
+    assert "dogs" in names(words.neighbors(term="hot dog", k=100))
+    assert "dogs" not in names(words.neighbors(term="hot dog", k=100, distinct=True))
 
 
 def test_results_are_in_the_querys_language(words):

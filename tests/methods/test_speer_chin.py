@@ -114,7 +114,7 @@ def test_terms_past_the_filter_take_the_mean_of_their_neighbours(ensemble, asser
 
 
 def test_a_graph_that_adds_no_edge_is_an_error(ensemble, assertions, edge_list):
-    with pytest.raises(UserError, match=r"assertions.csv adds no edge.*1 for fringe"):
+    with pytest.raises(UserError, match=r"assertions.csv adds no edge.*1 fringe"):
         ensemble(A, graphs=[assertions([("s1", "s2", 1)])], fringe=PAPER_FRINGE)
     with pytest.raises(UserError, match=r"edges.csv adds no edge.*no path to a source"):
         ensemble(A, graphs=[edge_list([("far", "away", 1)])])

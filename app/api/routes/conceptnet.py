@@ -114,7 +114,7 @@ def _scopes(
         unknown += missing
         return [search.Scope(k, with_query=True, candidates=candidates)]
     else:
-        languages = list(dict.fromkeys(segment.lang for segment in space.manifest.segments))
+        languages = space.manifest.languages
     scopes = [search.Scope(k, target_lang=lang, with_query=True) for lang in languages]
     # The query's own terms are included even if they are in the fringe.
     own = [t for t in terms if t.term.lang in languages and t.match not in ("composed", "guess")]

@@ -15,8 +15,9 @@ from builders.parallel import map_blocks
 from builders.progress import step
 
 # The promise is 0.99. The margin is for the error of a sample of this size.
-RECALL = 0.994
-_QUERIES = 800
+RECALL = 0.993
+_QUERIES = 1_000
+_FREQUENT_QUERIES = 200
 _FREQUENT = 50_000
 _TIE = 0.001
 
@@ -24,8 +25,7 @@ _TIE = 0.001
 def measure_depths(folder: Path, segment: Segment) -> Depths | None:
     """The least depths that reach RECALL for terms and for analogies, or None if none does."""
     rows, random = range(segment.start, segment.stop), np.random.default_rng(0)
-    # Half are from the frequent rows, which most queries ask for, and half from all.
-    among = [len(rows[:_FREQUENT]), len(rows)] * (_QUERIES // 2)
+    among = np.where(np.arange(_QUERIES) < _FREQUENT_QUERIES, len(rows[:_FREQUENT]), len(rows))
     term, a, b, c = rows.start + random.integers(among, size=(4, _QUERIES))
     vectors = Index(folder, [segment]).vectors(np.concatenate([term, a, b, c]))
     of_term, of_a, of_b, of_c = np.split(vectors, 4)
@@ -54,7 +54,9 @@ def _least_depth(
     @cache
     def measured(setting: tuple[int, int]) -> Depth:
         depth = Depth(lists=setting[0], candidates=setting[1], recall=0)
-        depth.recall = round(float(np.mean(top_ten(depth) >= tenth_best - _TIE)), 4)
+        # Frequent terms and random ones must each reach it: a mean would hide the harder kind.
+        kinds = np.split(top_ten(depth) >= tenth_best - _TIE, [_FREQUENT_QUERIES])
+        depth.recall = round(min(float(right.mean()) for right in kinds), 4)
         return depth
 
     settings = _ladder(folder, segment)
@@ -66,7 +68,7 @@ def _ladder(folder: Path, segment: Segment) -> list[tuple[int, int]]:
     """Lists to scan and candidates to score, from cheap to dear."""
     index = faiss.read_index(str(folder / segment.file), faiss.IO_FLAG_MMAP_IFC)
     total = faiss.extract_index_ivf(index).nlist
-    counts = sorted({round(count) for count in np.geomspace(4, total * 0.6, 48)})
+    counts = sorted({round(count) for count in np.geomspace(4, total * 0.6, 60)})
     # A candidate costs about as much as 50 codes, and candidates get a quarter of the time.
     codes_per_list = 2 * (segment.stop - segment.start) / total
     steps = [(lists, max(200, min(round(lists * codes_per_list / 200), 2_000))) for lists in counts]

@@ -17,6 +17,7 @@ from app.api.searches import run_searches
 from app.errors import UserError
 from app.space import search
 from app.space.lookup import Resolved
+from app.space.pace import may_block
 from app.space.space import Space
 
 routes = Routes("Search")
@@ -25,6 +26,7 @@ routes = Routes("Search")
 @routes.get("/analogy", varying=("a", "b", "c"))
 def analogy(space: Space, queries: list[AnalogyQuery]) -> list[AnalogyAnswer | UserError]:
     """`a` is to `b` as `c` is to what? The terms nearest to b - a + c, those three left out."""
+    may_block()  # no analogy is stored, so its terms need not be looked up twice
     head, results = _search(space, queries[0], [{"a": q.a, "b": q.b, "c": q.c} for q in queries])
     return [r if isinstance(r, UserError) else {**head, **r} for r in results]
 

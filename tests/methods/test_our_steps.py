@@ -152,6 +152,16 @@ def test_counterparts_are_not_pushed_apart(ensemble, edge_list):
     assert_same_vectors(all_vectors(ensemble(words, graphs=[graph], antonyms=0.6)), words)
 
 
+def test_alternatives_are_not_pushed_apart_unless_another_graph_opposes_them(ensemble, edge_list):
+    words = units({"coffee": [1, 0.2], "tea": [1, -0.2]})
+    game = edge_list([("coffee", "tea", 1, "Antonym"), ("tea", "coffee", 1, "DistinctFrom")])
+    assert_same_vectors(all_vectors(ensemble(words, graphs=[game], antonyms=0.6)), words)
+
+    dictionary = edge_list([("coffee", "tea", 1, "Antonym")], "dictionary.csv")
+    one, other = all_vectors(ensemble(words, graphs=[game, dictionary], antonyms=0.6)).values()
+    assert one @ other < words["coffee"] @ words["tea"] - 0.05
+
+
 def test_a_source_can_stay_silent_on_names(ensemble):
     cased, other = {"Paris": [1, 0], "city": [0, 1]}, {"paris": [1], "city": [1]}
     space = ensemble(cased, (other, {"names": False}))

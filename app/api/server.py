@@ -1,9 +1,11 @@
 """Run the application under uvicorn."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
 import os
+import platform
 import signal
 import socket
 import sys
@@ -19,6 +21,8 @@ from app.api import logs
 from app.api.protocol import IDLE_SECONDS, BoundedProtocol
 from app.errors import UserError
 from app.settings import Settings
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def serve(settings: Settings) -> None:
@@ -56,6 +60,7 @@ def worker() -> ASGIApp:
     from app.api.factory import create_app  # only now, as it reads the environment set above
 
     logging.captureWarnings(True)
+    _return_large_blocks()
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_with, args=[supervisor], daemon=True).start()
     app = create_app()
@@ -64,6 +69,14 @@ def worker() -> ASGIApp:
     gc.set_threshold(20_000)  # a batch makes that many objects, and frees them itself
     sys.setswitchinterval(0.0001)  # how long a quick request can wait for a search to yield the GIL
     return app
+
+
+def _return_large_blocks() -> None:
+    """Else glibc raises both thresholds, and each thread keeps tens of freed megabytes."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 4 << 20)  # above what a batch of 1,000 vectors takes
+        mallopt(_M_TRIM_THRESHOLD, 12 << 20)
 
 
 def _stop_with(supervisor: BaseProcess) -> None:

@@ -233,7 +233,7 @@ def _distinct(hits: Iterable[Hit], query: Sequence[Resolved]) -> Iterator[Hit]:
             yield hit
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _root(term: Term) -> Term:
     words = (root(word.removesuffix("'s"), term.lang) for word in term.name.split("_"))
     return Term(term.lang, "".join(words))  # `ice_creams` and `icecream` are one

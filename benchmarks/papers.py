@@ -1,10 +1,10 @@
 """Rerun the two papers' experiments on the reference inputs, and print ours beside theirs.
 
-python -m benchmarks.papers --benchmarks DIR
+python -m benchmarks.papers --benchmarks DIR [--row NAME]...
 """
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,6 +31,7 @@ from builders.sources.join import join_terms
 from builders.sources.load import load_file
 
 PUBLISHED = tomllib.loads(Path(__file__).with_name("published.toml").read_text())
+ROWS = [row for table in PUBLISHED.values() for row in table]  # no two tables share a name
 FILES = {
     "RG": "rg65.txt",
     "MC": "mc30.txt",
@@ -158,12 +159,20 @@ def speer_chin(lab: Laboratory, row: str, merge: str = "zipf", **changes: Any) -
 
 
 def print_table(
-    table: str, columns: Sequence[str], ours: Callable[[str], Sequence[float | None]], digits: int
+    rows: Collection[str],
+    table: str,
+    columns: Sequence[str],
+    ours: Callable[[str], Sequence[float | None]],
+    digits: int,
 ) -> None:
+    """Those of `rows` that this table has. No other row is computed."""
+    published = {row: theirs for row, theirs in PUBLISHED[table].items() if row in rows}
+    if not published:
+        return
     paper, _, number = table.rpartition("-")
     print(f"\n### {paper.title().replace('-', ' and ')}, Table {number}: ours (theirs)\n")
     print(f"| | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
-    for row, theirs in PUBLISHED[table].items():
+    for row, theirs in published.items():
         cells = (
             f"{'undefined' if our is None else f'{our:.{digits}f}'} ({their:.{digits}f})"
             for our, their in zip(ours(row), theirs, strict=True)
@@ -171,7 +180,7 @@ def print_table(
         print(f"| {row} | {' | '.join(cells)} |", flush=True)
 
 
-def rerun(lab: Laboratory) -> None:
+def rerun(lab: Laboratory, rows: Collection[str]) -> None:
     def angle_moments(_: str) -> list[float | None]:
         angles = compare(*lab.sources(coates_bollegala(lab, "AVG"))).angles
         return [angles.mean, angles.variance] if angles else [None, None]
@@ -185,11 +194,11 @@ def rerun(lab: Laboratory) -> None:
 
     six, three = ["RG", "MC", "WS", "RW", "SL", "GL"], ["RW", "MEN", "WS"]
     rg, multilingual = ["RG", "RG de", "RG fr"], speer_chin(lab, f"{FULL} translations")
-    print_table("coates-bollegala-1", ["Mean", "Variance"], angle_moments, 4)
-    print_table("coates-bollegala-2", six, percentages, 1)
-    print_table("speer-chin-1", three, lambda row: lab.scores(speer_chin(lab, row), three), 3)
-    print_table("speer-chin-4", rg, lambda _: lab.scores(multilingual, rg), 3)
-    print_table("speer-chin-5", three, ablated, 3)
+    print_table(rows, "coates-bollegala-1", ["Mean", "Variance"], angle_moments, 4)
+    print_table(rows, "coates-bollegala-2", six, percentages, 1)
+    print_table(rows, "speer-chin-1", three, lambda row: lab.scores(speer_chin(lab, row), three), 3)
+    print_table(rows, "speer-chin-4", rg, lambda _: lab.scores(multilingual, rg), 3)
+    print_table(rows, "speer-chin-5", three, ablated, 3)
 
 
 def _uris(benchmarks: Sequence[Benchmark], recipe: Recipe) -> list[str]:
@@ -199,9 +208,16 @@ def _uris(benchmarks: Sequence[Benchmark], recipe: Recipe) -> list[str]:
 
 def main(
     benchmarks: Annotated[Path, typer.Option(metavar="DIR", help="The development sets.")],
+    row: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this row, such as 'St G L1'. Repeat it."),
+    ] = None,
 ) -> None:
+    for name in row or ():
+        if name not in ROWS:
+            raise SystemExit(f"error: no row is called {name!r}. The rows are: {', '.join(ROWS)}.")
     try:
-        rerun(Laboratory(Settings(), benchmarks))
+        rerun(Laboratory(Settings(), benchmarks), row or ROWS)
     except UserError as error:
         raise SystemExit(f"error: {error}") from error
 

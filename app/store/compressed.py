@@ -2,16 +2,18 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import faiss
 import numpy as np
 
 from app.arrays import Floats, Rows
+from app.store.manifest import Order
 from app.store.matrix import map_index
 from app.store.pool import Part
+from app.store.rows import read_records
 
-MISSING = -1  # the row with which FAISS pads a short result
+MISSING = -1  # the row with which FAISS pads a short result, and the list that it skips
 
 
 class Compressed:
@@ -20,6 +22,12 @@ class Compressed:
         self._inverted = faiss.downcast_index(self._index.index)
         self.lists: int = self._inverted.nlist
         self.bytes_in_list: float = 2 * self._index.ntotal * self._inverted.code_size / self.lists
+        self.routers_path = path.with_suffix(".npy")
+        # For each order, an affine map from a query to how unlikely each list is to answer it.
+        self.routers: dict[Order, Floats] = {}
+        if self.routers_path.exists():
+            stored = read_records(self.routers_path, np.dtype(np.float32))
+            self.routers = dict(zip(get_args(Order), stored, strict=False))
 
     @cached_property
     def rotation(self) -> Floats:
@@ -27,12 +35,21 @@ class Compressed:
 
     @cached_property
     def centroids(self) -> Floats:
-        return self._inverted.quantizer.reconstruct_n()  # type: ignore[no-any-return]
+        """One column for each list, turned back to where the vectors are."""
+        return self.rotation @ self._inverted.quantizer.reconstruct_n().T  # type: ignore[no-any-return]
 
-    def route(self, queries: Floats) -> tuple[Floats, Rows]:
-        """The queries as the codes see them, and for each all lists, the nearest first."""
-        rotated = queries @ self.rotation
-        return rotated, (-(rotated @ self.centroids.T)).argsort()
+    def doubts(self, queries: Floats, order: Order) -> Floats:
+        """For each query and list, how unlikely it is to be worth a scan."""
+        if (router := self.routers.get(order, self.routers.get("score"))) is None:  # format 1
+            return -queries @ self.centroids
+        return queries @ router[:-1] + router[-1]  # type: ignore[no-any-return]
+
+    def members(self, number: int) -> Rows:
+        """The rows of a list, counted from the layer's first."""
+        lists = self._inverted.invlists
+        size = lists.list_size(number)
+        rows: Rows = faiss.rev_swig_ptr(lists.get_ids(number), size) if size else np.empty(0, int)
+        return rows.compress(rows != MISSING)
 
     def propose(self, rotated: Floats, lists: Rows, count: int, part: Part) -> Rows:
         """The best rows of these lists by their codes, counted from the layer's first.
@@ -42,13 +59,13 @@ class Compressed:
         lists, pointer = np.ascontiguousarray(lists), faiss.swig_ptr
         rows = np.empty((len(lists), count), np.int64)
         scores, offsets = np.empty(rows.shape, np.float32), np.zeros(lists.shape, np.float32)
-        # This also keeps out the missing rows that fill up each list's last block, and any row
-        # past the layer's end, should a flipped bit have made one.
-        selector = faiss.IDSelectorBitmap(len(part.bitmap), pointer(part.bitmap))
-        options = faiss.SearchParametersIVF(nprobe=lists.shape[1], sel=selector)
-        arrays = map(pointer, (lists, offsets, scores, rows))
         self._inverted.search_preassigned_c(
-            len(lists), pointer(rotated), count, *arrays, False, options
+            len(lists),
+            pointer(rotated),
+            count,
+            *map(pointer, (lists, offsets, scores, rows)),
+            False,
+            part.search_options(lists.shape[1]),
         )
         return rows
 

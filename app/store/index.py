@@ -1,37 +1,27 @@
 """The search over a build's vectors.
 
 A stored vector is as long as its term's confidence, so its dot product with a query is its score.
-A large segment adds a compressed index that proposes candidates, which are then scored in full:
-approximation can miss a term but never bends a score.
+A large segment is searched through its compressed index, and a small one in full.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from app.arrays import Floats, Mask, Rows, blocks
-from app.store.compressed import MISSING, Compressed
+from app.store.approximate import Approximate
+from app.store.compressed import Compressed
 from app.store.layer import Layer
-from app.store.manifest import Manifest, Order, Rung, Segment
+from app.store.manifest import Manifest, Order, Plan, Segment
 from app.store.pool import Part, Pool
 from app.store.ranking import Found, best, merged, scan
 from app.store.rows import POS_BITS, PartOfSpeech
 
-_MEASURED_K = 13  # ten, and the three terms that an analogy leaves out
 _QUERIES_AT_ONCE = 512
 _QUERIES_WORTH_A_PRODUCT = 8  # from here on, one matrix product beats a pass for each query
-_STRIDE = 6
 _NARROW = 4_000  # rows, of which a full scan costs what the shallowest approximate search does
-
-
-class _Step(NamedTuple):
-    start: int  # the places of its lists, counted from the one nearest to the query
-    stop: int
-    candidates: int
 
 
 class Index:
@@ -41,7 +31,7 @@ class Index:
             for segment in manifest.segments
             if segment.depths
         }
-        self._ladders = manifest.ladders
+        self._plans = manifest.plans
         self.pool = lru_cache(128)(partial(_pool, layers, np.array(manifest.removed, np.int64)))
 
     def is_exact(self, pool: Pool) -> bool:
@@ -61,11 +51,15 @@ class Index:
         queries = np.ascontiguousarray(queries, np.float32)
 
         def search(part: Part) -> Found:
-            ladder = [] if exact else self._ladder(part, k, order, of_terms)
-            if not ladder:
-                return self._exact(queries, min(k, part.count), part, order)
+            count, segment = min(k, part.count), part.segment
+            if exact or not segment.depths or part.count <= max(_NARROW, 10 * k):
+                return self._exact(queries, count, part, order)
+            if not (plans := self._plans.get(segment.file)):
+                depth = segment.depths.terms if of_terms else segment.depths.analogies
+                plans = {"score": Plan(lists=depth.lists, candidates=depth.candidates)}
+            plan = plans.get(order) or plans["score"]
             found = [
-                self._approximate(queries[block], min(k, part.count), part, order, ladder)
+                self._approximate(queries[block], count, part, order, plan)
                 for block in blocks(len(queries), _QUERIES_AT_ONCE)
             ]
             return Found(*map(np.vstack, zip(*found, strict=True))) if found[1:] else found[0]
@@ -102,16 +96,6 @@ class Index:
             scores /= part.layer.rows["length"][rows]
         return scores[part.mask()] if len(scores) > part.count else scores
 
-    def _rescored(self, queries: Floats, rows: Rows, k: int, part: Part, order: Order) -> Found:
-        """The best of each query's candidates, by their full vectors."""
-        rows.sort()
-        rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = MISSING
-        scores = np.array(list(map(part.layer.matrix.products, rows, queries)))
-        if order == "similarity":
-            scores /= part.layer.rows["length"][rows]
-        scores[rows == MISSING] = -np.inf
-        return best(scores, rows, k)
-
     def _exact(self, queries: Floats, k: int, part: Part, order: Order) -> Found:
         if len(queries) >= _QUERIES_WORTH_A_PRODUCT and part.is_dense:
 
@@ -124,73 +108,14 @@ class Index:
         is_whole = part.count == len(part.span)
         return Found(scores, places + part.span.start if is_whole else part.rows()[places])
 
-    def _approximate(
-        self, queries: Floats, k: int, part: Part, order: Order, ladder: Sequence[Rung]
-    ) -> Found:
-        """The hits so far tell how near a query's best rows lie, and how far others may stray."""
-        compressed, start = self.compressed[part.segment.file], part.layer.start
-        rotated, lists = compressed.route(queries)
-        found = Found(np.empty((len(queries), k), np.float32), np.full((len(queries), k), MISSING))
-        waiting = {_Step(0, *ladder[0][1:]): list(range(len(queries)))}
-        while waiting:
-            step = min(waiting, key=lambda step: step.stop)
-            lines = waiting.pop(step)
-            at = slice(None) if len(lines) == len(queries) else lines
-            some = lists[at, step.start : step.stop]
-            rows = compressed.propose(rotated[at], some, step.candidates, part)
-            rows = np.hstack([found.rows[at], rows]) if step.start else rows
-            found.scores[at], found.rows[at] = self._rescored(queries[at], rows, k, part, order)
-            for line, last in zip(lines, found.scores[at, -1].tolist(), strict=True):
-                if following := _next_step(ladder, step, last):
-                    waiting.setdefault(following, []).append(line)
-        found.rows[:] += start
-        if (lost := found.scores[:, -1] < ladder[-1].floor).any():
-            found.scores[lost], found.rows[lost] = self._exact(queries[lost], k, part, order)
-        return found
-
-    def _ladder(self, part: Part, k: int, order: Order, of_terms: bool) -> list[Rung]:
-        """The rungs that are cheaper than a full scan of the part. Below them, it gets one."""
-        depths = part.segment.depths
-        if not depths or part.count <= _NARROW:
-            return []
+    def _approximate(self, queries: Floats, k: int, part: Part, order: Order, plan: Plan) -> Found:
         compressed = self.compressed[part.segment.file]
-        extra = max(k - _MEASURED_K, 0)
-        more = 1 + extra / _MEASURED_K
-        least = compressed.lists * 10 * extra / part.count  # ten rows for each further result
-        if ladders := self._ladders.get(part.segment.file):
-            ladder = ladders.get(order, ladders["score"])
-        else:
-            depth = depths.terms if of_terms else depths.analogies
-            wider = more**0.2 * (len(part.segment.rows) / part.count) ** 0.5
-            ladder = [
-                Rung(-2, min(math.ceil(depth.lists * wider), compressed.lists), depth.candidates)
-            ]
-        if extra:
-            ladder = [
-                Rung(
-                    floor,
-                    min(math.ceil(lists + least), compressed.lists),
-                    math.ceil(candidates * more**0.5 + 4 * extra),
-                )
-                for floor, lists, candidates in ladder
-            ]
-        row_bytes = part.layer.matrix.row_bytes
-        return [
-            rung
-            for rung in ladder
-            if rung.lists * compressed.bytes_in_list + 4 * rung.candidates * row_bytes
-            < part.count * row_bytes
-        ]
-
-
-def _next_step(ladder: Sequence[Rung], done: _Step, last: float) -> _Step | None:
-    """None if the search is deep enough. It goes in strides, as better hits may soon end it."""
-    _, lists, candidates = next((rung for rung in ladder if last >= rung.floor), ladder[-1])
-    if lists <= done.stop:
-        return None
-    is_first = done.stop == ladder[0].lists  # which took too few candidates for a hard query
-    stop = lists if lists < 2 * _STRIDE * done.stop else _STRIDE * done.stop
-    return _Step(0 if is_first else done.stop, stop, candidates)
+        scores, rows = Approximate(compressed, queries, k, part, order).run(plan)
+        lost = np.isinf(scores[:, -1])
+        scores, rows = scores[:, :k], rows[:, :k] + part.layer.start
+        if lost.any():
+            scores[lost], rows[lost] = self._exact(queries[lost], k, part, order)
+        return Found(scores, rows)
 
 
 def _pool(

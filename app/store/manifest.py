@@ -4,7 +4,7 @@ import hashlib
 import json
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -60,15 +60,13 @@ class Depths(BaseModel):
     analogies: Depth  # and any other vector: one that is no term's has its neighbours further off
 
 
-class Rung(NamedTuple):
-    """How far a search must go if its last hit scores at least `floor`."""
+class Plan(BaseModel):
+    """How an approximate search starts, and how it tells from that glance how deep to go."""
 
-    floor: float
     lists: int
     candidates: int
-
-
-Ladders = dict[Order, list[Rung]]  # each from the highest floor, and so the shallowest search
+    # For each of the glance's signs, its weight in the logarithms of the lists and the candidates.
+    weights: list[tuple[float, float]] = []
 
 
 class Segment(BaseModel):
@@ -130,7 +128,7 @@ class Manifest(BaseModel):
     sources: list[Input]
     graphs: list[Input]
     segments: list[Segment]
-    ladders: dict[str, Ladders] = {}  # by compressed index; format 1 goes by its `depths` alone
+    plans: dict[str, dict[Order, Plan]] = {}  # by compressed index; format 1 has `depths` alone
     relations: list[str] = []  # the names that edges refer to by number
     has_confidence: bool = False  # whether any term's is below 1
     has_pos: bool = False

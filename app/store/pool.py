@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from app.arrays import Mask, Rows
 from app.store.layer import Layer
 from app.store.manifest import Segment
+
+GATHERING = 3  # a scattered row takes as long to read as this many in turn
 
 
 @dataclass
@@ -43,7 +46,24 @@ class Part:
     @property
     def is_dense(self) -> bool:
         """Whether reading all of the span beats gathering the rows."""
-        return 3 * self.count > len(self.span)
+        return GATHERING * self.count > len(self.span)
+
+    @cached_property
+    def cost(self) -> int:
+        """Of a full scan, in rows that are read in turn."""
+        return min(len(self.span), GATHERING * self.count)
+
+    def search_options(self, lists: int) -> Any:
+        options = faiss.SearchParametersIVF()
+        options.nprobe, options.sel = lists, self._selector
+        return options
+
+    @cached_property
+    def _selector(self) -> Any:
+        """It also keeps out the missing rows that fill up each list's last block, and any row past
+        the layer's end, should a flipped bit have made one.
+        """
+        return faiss.IDSelectorBitmap(len(self.bitmap), faiss.swig_ptr(self.bitmap))
 
     def mask(self) -> Mask:
         """Over the span."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from app.arrays import Floats, Rows, blocks
 
+_SORTED_WHOLE = 512  # scores; among more, it pays to pick the best before sorting
+
 
 class Found(NamedTuple):
     """For each query, the best rows and their scores, best first."""
@@ -19,8 +21,11 @@ class Found(NamedTuple):
 def best(scores: Floats, rows: Rows | None, k: int) -> Found:
     """The best `k` of each line's candidates. Without `rows`, each is known by its place."""
     lines = np.arange(len(scores))[:, None]
-    top = scores.argpartition(-min(k, scores.shape[1]))[:, -k:]
-    order = lines, top[lines, (-scores[lines, top]).argsort()]
+    if scores.shape[1] <= _SORTED_WHOLE:
+        order = lines, (-scores).argsort()[:, :k]
+    else:
+        top = scores.argpartition(-min(k, scores.shape[1]))[:, -k:]
+        order = lines, top[lines, (-scores[lines, top]).argsort()]
     return Found(scores[order], order[1] if rows is None else rows[order])
 
 

@@ -14,10 +14,10 @@ from builders.core.arrays import single
 from builders.core.parallel import map_blocks
 from builders.core.progress import step
 
-_POINTS_PER_LIST = 50
+_POINTS_PER_LIST = 80
 _MOST_LISTS = 2_048  # placing a row costs one comparison for each list
 _FREQUENT = 100_000
-_ORTHOGONALITY = 2
+_ORTHOGONALITY = 3
 _STRETCHES = 2
 _REACH = 0.8  # the share of its length that the codes can give even to the longest vector
 
@@ -35,7 +35,7 @@ def write_compressed(path: Path, terms: pl.DataFrame, matrix: Floats, first_row:
 
         def place(block: slice) -> None:
             vectors = unit(single(matrix[rows[block]])) @ rotation
-            lists[block] = two_lists(vectors @ centroids.T, between)
+            lists[block] = _two_lists(vectors @ centroids.T, between)
             codes[block] = _codes(inverted.pq, vectors, confidence[block])
 
         map_blocks(place, len(rows), 512, advance)
@@ -47,14 +47,14 @@ def write_compressed(path: Path, terms: pl.DataFrame, matrix: Floats, first_row:
 
 
 def _trained(matrix: Floats, rows: Rows, confidence: Floats) -> Any:
-    lists = min(math.isqrt(2 * len(rows)), _MOST_LISTS, len(rows) // _POINTS_PER_LIST)
+    lists = min(math.isqrt(4 * len(rows)), _MOST_LISTS, len(rows) // _POINTS_PER_LIST)
     # A rotation spreads the variance evenly over the codes, and pads them to whole bytes.
     dimensions_per_code = 2 if matrix.shape[1] >= 96 else 1
     codes = 2 * math.ceil(matrix.shape[1] / dimensions_per_code / 2)
     recipe = f"RR{codes * dimensions_per_code},IVF{lists},PQ{codes}x4fs"
     index = faiss.index_factory(matrix.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
     inverted = faiss.downcast_index(index.index)
-    inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 6, True, 10
+    inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 8, True, 10
     # Frequent terms are most queries' answers, so they get more than their share of the lists.
     shares = 1 / (np.arange(len(rows)) + _FREQUENT)
     random = np.random.default_rng(0)
@@ -78,7 +78,7 @@ def _codes(quantizer: Any, vectors: Floats, lengths: Floats) -> Rows:
     return quantizer.compute_codes(stretched)  # type: ignore[no-any-return]
 
 
-def two_lists(cosines: Floats, between: Floats) -> Rows:
+def _two_lists(cosines: Floats, between: Floats) -> Rows:
     """Each vector's nearest centroid, and a second whose error is at right angles to the first's.
 
     A query that misses the first list then tends to find the second, which halves the scan. This

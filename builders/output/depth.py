@@ -1,120 +1,144 @@
 """How deep an approximate search must go, found from where sample queries' true neighbours lie.
 
 A query whose tenth hit scores .6 has them all in its first few lists; one that reaches only .2 has
-them scattered over half of the index. That holds for terms, sums and filters alike, so one ladder
-of depths by that score serves every kind of query.
+them scattered over half of the index. That holds for terms, sums and filters alike, so one formula
+in such signs serves every kind of query.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
+from scipy.optimize import linprog
 
 from app.arrays import Floats, Mask, Rows, unit
+from app.store.approximate import MEASURED_K, Approximate
 from app.store.build import Build
-from app.store.manifest import Depth, Depths, Order, Rung, Segment
-from app.store.pool import Pool
+from app.store.compressed import MISSING, Compressed
+from app.store.manifest import Depth, Depths, Order, Plan, Segment
+from app.store.pool import Part, Pool
 from app.store.ranking import Found
 from builders.core.parallel import map_blocks
 from builders.core.progress import step
-from builders.output.compressed import two_lists
+from builders.output.layer import write_records
+from builders.output.routers import Lists
 
 UNMEASURED = Depths.model_validate(
     dict.fromkeys(["terms", "analogies"], Depth(lists=0, candidates=0, recall=0))
 )
 
-# The promise is a recall of 0.99. The lists may lose this share of the neighbours, and the
-# candidates less, which leaves a margin for the error of the sample.
-_LOST = 0.005
-_QUERIES, _RUNGS, _K = 2_000, 12, 13
-_FREQUENT = 50_000
-_LEAST = Rung(2, 10, 50)
-_MOST_CANDIDATES = 8_000
-_TIE = 0.001
+# The promise is a recall of 0.99. These shares of the neighbours may be lost, which leaves a margin
+# for the error of the sample. A candidate costs a small part of what a list does.
+_LOST_BY_LISTS, _LOST_BY_CANDIDATES = 0.005, 0.001
+_QUERIES, _FOR_ROUTERS = 2_000, 600
+# The sample's queries by turns, each as the weights of a random direction and of some terms.
+_TERM = 0, 1
+_KINDS = (
+    *[_TERM] * 8,
+    *[(0, -1, 1, 1)] * 4,
+    *[(0, *[1] * count) for count in (2, 4, 5)],
+    *[(0, -1), (0, 1, -1), (1, 1), (1,), (1,)],
+)
+_MOST_TERMS, _ANSWERS = 5, 10
+_FREQUENT = 30_000
+_GLANCE = Plan(lists=8, candidates=48)
+_MOST_CANDIDATES = 4_000
+_TIE = 0.0001
 
 
 class _Sample(NamedTuple):
     queries: Floats
+    own: Rows  # the terms that each is made of, padded with MISSING
     is_term: Mask
 
+    def answers(self, found: Found) -> Found:
+        """The first hits that are not the query's own terms."""
+        is_own = (found.rows[:, :, None] == self.own[:, None]).any(axis=2)
+        places = is_own.argsort(kind="stable")[:, :_ANSWERS]
+        lines = np.arange(len(places))[:, None]
+        return Found(found.scores[lines, places], found.rows[lines, places])
 
-def measure_depths(build: Build, segment: Segment) -> bool:
-    """Set the segment's ladders and depths. False if no depth beats a full scan."""
+
+def measure_depths(build: Build, segment: Segment) -> None:
+    """Write the segment's routers, and set its plans and depths."""
     parts = build.index.pool(segment.lang, segment.fringe).parts
-    pool = Pool([part for part in parts if part.segment is segment])
-    queries, is_term = _sample(build, segment.rows)
+    (part,) = (part for part in parts if part.segment is segment)
+    compressed, sample = build.index.compressed[segment.file], _sample(build, segment.rows)
     has_confidence = (build.rows["confidence"][segment.start : segment.stop] < 100).any()
+    queries = sample.queries
+
+    def search(k: int, order: Order, exact: bool) -> Found:
+        def some(block: slice) -> Found:
+            return build.index.search(queries[block], k, Pool([part]), order, exact=exact)
+
+        lines = zip(*map_blocks(some, len(queries), 500), strict=True)
+        return sample.answers(Found(*map(np.vstack, lines)))
+
     with step(f"Measure recall ({segment.lang})"):
-        truth = _search(build, queries, pool, "score", exact=True)
-        ladder, rungs = _ladder(build, pool, queries, truth)
-        if not ladder:
-            segment.depths = None
-            return False
-        ladders = build.manifest.ladders[segment.file] = {"score": ladder}
-        if has_confidence:
-            nearest = _search(build, queries, pool, "similarity", exact=True)
-            ladders["similarity"] = _ladder(build, pool, queries, nearest)[0]
-        found = _search(build, queries, pool, "score")
-    is_right = found.scores >= truth.scores[:, -1:] - _TIE
+        lists, plans = Lists(compressed, part), build.manifest.plans.setdefault(segment.file, {})
+        truths, needs = {}, {}
+        for order in get_args(Order)[: 1 + has_confidence]:
+            truths[order] = _, answers = search(_ANSWERS + _MOST_TERMS, order, exact=True)
+            compressed.routers[order] = lists.router(queries[:_FOR_ROUTERS], answers[:_FOR_ROUTERS])
+            plans[order], needs[order] = _plan(compressed, lists, part, order, queries, answers)
+        write_records(compressed.routers_path, np.stack(list(compressed.routers.values())))
+        found = search(_ANSWERS + _MOST_TERMS, "score", exact=False)
+    is_right = found.scores >= truths["score"][0][:, -1:] - _TIE
 
     def depth(among: Mask) -> Depth:
-        _, lists, candidates = rungs[among].mean(axis=0).round()
-        return Depth(lists=lists, candidates=candidates, recall=is_right[among, 3:].mean().round(4))
+        lists, candidates = needs["score"][among].mean(axis=0).round()
+        return Depth(lists=lists, candidates=candidates, recall=is_right[among].mean().round(4))
 
-    segment.depths = Depths(terms=depth(is_term), analogies=depth(~is_term))
-    return True
+    segment.depths = Depths(terms=depth(sample.is_term), analogies=depth(~sample.is_term))
 
 
 def _sample(build: Build, rows: range) -> _Sample:
-    """Terms and analogies, of frequent rows and of any, and some vectors that are like no row."""
-    random, kinds = np.random.default_rng(0), np.arange(_QUERIES) % 20
-    among = np.where(kinds % 3, len(rows), len(rows[:_FREQUENT]))
-    a, b, c = map(build.vectors, rows.start + random.integers(among, size=(3, _QUERIES)))
-    noise = unit(random.standard_normal(a.shape, np.float32))
-    kinds = kinds[:, None]
-    queries = np.select(
-        [kinds < 9, kinds < 17, kinds < 18, kinds < 19], [a, b - a + c, a + noise, -a], noise
+    """Half of the queries are of frequent terms, and half of any."""
+    random, turns = np.random.default_rng(0), np.arange(_QUERIES)
+    kinds = [_KINDS[turn % len(_KINDS)] for turn in turns]
+    weights = np.array([(*kind, *[0] * _MOST_TERMS)[: 1 + _MOST_TERMS] for kind in kinds], "f")
+    among = np.where(turns // len(_KINDS) % 2, len(rows), len(rows[:_FREQUENT]))
+    own = rows.start + random.integers(among, size=(_MOST_TERMS, _QUERIES))
+    terms = list(map(build.vectors, own))
+    noise = unit(random.standard_normal(terms[0].shape, np.float32))
+    queries = unit(np.einsum("qt,tqd->qd", weights, [noise, *terms]))
+    is_term = np.array([kind == _TERM for kind in kinds])
+    return _Sample(queries, np.where(weights[:, 1:] != 0, own.T, MISSING), is_term)
+
+
+def _plan(
+    compressed: Compressed, lists: Lists, part: Part, order: Order, queries: Floats, answers: Rows
+) -> tuple[Plan, Floats]:
+    """And the lists and candidates that it gives each query."""
+    search, lines = (
+        Approximate(compressed, queries, MEASURED_K, part, order),
+        np.arange(len(queries)),
     )
-    return _Sample(unit(queries), kinds[:, 0] < 9)
+    met = search.lists.argsort()[lines[:, None, None], lists.homes(answers)].min(axis=2) + 1
+
+    signs = search.signs(search.glance(_GLANCE.lists, _GLANCE.candidates))
+    for_lists = _bound(signs, met, _LOST_BY_LISTS)
+    depths = np.maximum(np.ceil(np.exp(signs @ for_lists)), _GLANCE.lists)[:, None]
+    scanned = np.where(np.arange(compressed.lists) < depths, search.lists, MISSING)
+
+    def places(block: slice) -> Rows:
+        """Of the answers among the candidates."""
+        rows = compressed.propose(search.rotated[block], scanned[block], _MOST_CANDIDATES, part)
+        is_it = rows[:, None] == answers[block, :, None] - part.layer.start
+        return np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, _MOST_CANDIDATES)
+
+    needed = np.where(met <= depths, np.vstack(map_blocks(places, len(queries), 100)), 1)
+    for_candidates = _bound(signs, needed, _LOST_BY_CANDIDATES)
+    weights = np.stack([for_lists, for_candidates], axis=1)
+    needs = np.column_stack([depths.clip(max=compressed.lists), np.exp(signs @ for_candidates)])
+    return _GLANCE.model_copy(update={"weights": list(map(tuple, weights.tolist()))}), needs
 
 
-def _search(
-    build: Build, queries: Floats, pool: Pool, order: Order, *, exact: bool = False
-) -> Found:
-    def search(block: slice) -> Found:
-        return build.index.search(queries[block], _K, pool, order, exact=exact)
+def _bound(signs: Floats, needs: Rows, share: float) -> Floats:
+    """The weights of the least `exp(signs @ weights)` that only this share of the needs exceed.
 
-    return Found(*map(np.vstack, zip(*map_blocks(search, len(queries), 500), strict=True)))
-
-
-def _ladder(build: Build, pool: Pool, queries: Floats, truth: Found) -> tuple[list[Rung], Floats]:
-    """The rungs, and that of each query."""
-    (part,), last = pool.parts, truth.scores[:, -1]
-    compressed = build.index.compressed[part.segment.file]
-    rotated, lists = compressed.route(queries)
-
-    # How far down each query's lists a true neighbour is first met.
-    centroids, places = compressed.centroids, lists.argsort()
-    vectors = build.vectors(truth.rows.ravel()) @ compressed.rotation
-    homes = two_lists(vectors @ centroids.T, centroids @ centroids.T).reshape(len(queries), -1)
-    met = np.take_along_axis(places, homes, axis=1).reshape(*truth.rows.shape, 2).min(axis=2) + 1
-
-    ladder, rungs = [_LEAST], np.zeros((len(queries), 3))
-    for lines in np.array_split((-last).argsort(), _RUNGS):
-        depth = max(_most(met[lines]), ladder[-1].lists)
-        proposed = compressed.propose(rotated[lines], lists[lines, :depth], _MOST_CANDIDATES, part)
-        is_it = proposed[:, None] == truth.rows[lines, :, None] - part.layer.start
-        place = np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, _MOST_CANDIDATES + 1)
-        # A candidate costs a small part of what a list does, so spare ones are cheap.
-        candidates = max(_most(place[met[lines] <= depth]) + depth, ladder[-1].candidates)
-        rungs[lines] = rung = Rung(max(last[lines[-1]].item(), -2), depth, candidates)
-        if candidates - depth > _MOST_CANDIDATES:
-            break
-        # A rung is worth its own step only if it goes much deeper than the last.
-        if depth < 1.3 * ladder[-1].lists or ladder[-1] is _LEAST:
-            ladder.pop()
-        ladder.append(rung)
-    return [rung for rung in ladder if rung is not _LEAST], rungs
-
-
-def _most(needs: Rows) -> int:
-    return int(np.quantile(needs, 1 - _LOST, method="higher"))
+    This is quantile regression, solved as its dual linear program.
+    """
+    signs = signs.repeat(needs.shape[1], axis=0)
+    totals = share * signs.sum(axis=0)
+    solved = linprog(-np.log(needs.ravel()), A_eq=signs.T, b_eq=totals, bounds=(0, 1))
+    return -solved.eqlin.marginals  # type: ignore[no-any-return]

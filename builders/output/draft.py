@@ -155,8 +155,8 @@ class Draft:
         """Set the depths of the segments from this row on, and store the neighbours they give."""
         build = self.open()
         for segment in self.manifest.segments:
-            if segment.start >= start and segment.depths and not measure_depths(build, segment):
-                (self.folder / segment.file).unlink()
+            if segment.start >= start and segment.depths:
+                measure_depths(build, segment)
         parts = build.index.pool(self.manifest.lang).parts
         if new := [part.since(start) for part in parts if part.span.stop > start]:
             write_neighbors(build, stored_terms, Pool(new))

@@ -124,7 +124,7 @@ class Ensemble(Section):
 
 
 class IndexOptions(Section):
-    exact_up_to: int = Field(65_536, ge=10_000)
+    exact_up_to: int = Field(10_000, ge=10_000)
     stored_terms: int = Field(50_000, ge=0)
 
 

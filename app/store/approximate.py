@@ -1,0 +1,94 @@
+"""A search through a compressed index: a glance at the likeliest lists, then as many as it takes.
+
+The index only proposes candidates, which are then scored in full. So approximation can miss a term,
+but never bends a score.
+"""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from app.arrays import Floats, Rows
+from app.store.compressed import MISSING, Compressed
+from app.store.manifest import Order, Plan
+from app.store.pool import GATHERING, Part
+from app.store.ranking import Found, best
+
+MEASURED_K = 13  # ten, and the three terms that an analogy leaves out
+_LEAST_SCORE = 0.01
+_ENDLESS = 20  # a logarithm, past any count of lists or rows
+
+
+class Approximate:
+    """One search of some queries. Its rows are counted from the layer's first."""
+
+    def __init__(
+        self, compressed: Compressed, queries: Floats, k: int, part: Part, order: Order
+    ) -> None:
+        self._compressed, self._part, self._order = compressed, part, order
+        self._queries, self._k = queries, max(k, MEASURED_K)
+        self._doubts = compressed.doubts(queries, order)
+        self.lists = self._doubts.argsort()  # for each query, the likeliest first
+        self.rotated = queries @ compressed.rotation
+
+    def run(self, plan: Plan) -> Found:
+        """A line ends in minus infinity where a full scan would be cheaper, or alone would do."""
+        compressed, part, extra = self._compressed, self._part, self._k - MEASURED_K
+        # A longer list or a filter thins out the answers, so the best lie further off.
+        thinner = self._k / MEASURED_K * len(part.segment.rows) / part.count
+        seen = min(math.ceil(plan.lists * thinner**0.6), compressed.lists)
+        found = self.glance(seen, plan.candidates + 4 * extra)
+        if not plan.weights:
+            return found
+
+        needs = np.exp(np.minimum(self.signs(found) @ plan.weights, _ENDLESS)) * thinner**0.25
+        # FAISS takes one number of candidates for a batch, so queries of like needs go together.
+        groups = defaultdict(list)
+        for line, (lists, candidates) in enumerate(needs.tolist()):
+            if 3 * lists > compressed.lists:  # so vague a query is rare, and hard to judge
+                needs[line] = lists, candidates = min(2 * lists, compressed.lists), 2 * candidates
+            scanned = lists * compressed.bytes_in_list
+            if scanned / part.layer.matrix.row_bytes + GATHERING * candidates > part.cost:
+                found.scores[line, -1] = -np.inf
+            elif lists > seen or candidates > plan.candidates:
+                groups[int(math.log(candidates + 1, 4))].append(line)
+        needs = np.maximum(needs, (seen, plan.candidates))
+        for lines in groups.values():
+            at = slice(None) if len(lines) == len(needs) else lines
+            deepest, most = map(math.ceil, needs[at].max(axis=0).tolist())
+            lists = self.lists[at, :deepest]
+            if lines[1:]:
+                lists = np.where(np.arange(lists.shape[1]) < needs[at, :1], lists, MISSING)
+            rows = compressed.propose(self.rotated[at], lists, most + 6 * extra, part)
+            found.scores[at], found.rows[at] = self._rescored(self._queries[at], rows)
+        return found
+
+    def glance(self, lists: int, candidates: int) -> Found:
+        rows = self._compressed.propose(self.rotated, self.lists[:, :lists], candidates, self._part)
+        return self._rescored(self._queries, rows)
+
+    def signs(self, glanced: Found) -> Floats:
+        """What tells how far each query's best rows may have strayed.
+
+        They are close by if the hits so far score well and the first lists stand out.
+        """
+        places = (0, self.lists.shape[1] // 64, self.lists.shape[1] // 4)
+        lines = []
+        for scores, doubts, lists in zip(glanced.scores, self._doubts, self.lists, strict=True):
+            last = max(scores.item(-1), _LEAST_SCORE)
+            early = max(scores.item(self._k // 4), last)
+            standing = [doubts.item(lists.item(place)) for place in places]
+            lines.append([1, last, math.log(last), early, *standing])
+        return np.array(lines)
+
+    def _rescored(self, queries: Floats, rows: Rows) -> Found:
+        """The best of each query's candidates, by their full vectors."""
+        layer = self._part.layer
+        rows.sort()
+        rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = MISSING
+        scores = np.array(list(map(layer.matrix.products, rows, queries)))
+        if self._order == "similarity":
+            scores /= layer.rows["length"][rows]
+        scores[rows == MISSING] = -np.inf
+        return best(scores, rows, self._k)

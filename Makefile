@@ -24,6 +24,7 @@ lint: dev
 	$(BIN)/lint-imports
 
 bench: dev
+	-$(INSTALL) --editable '.[peers]'
 	$(BIN)/python -m benchmarks.speed
 
 reference: encoders

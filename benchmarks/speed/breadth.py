@@ -102,8 +102,8 @@ def cases(names: list[str]) -> dict[str, Callable[[], Request]]:
 
 def measure(work: Path) -> None:
     starter = cost(METAEMBED, "build", "starter", "--force", "--data", work / "starter")
-    small, large = _requests(work / "starter", "starter"), _requests(work / "data", "ensemble")
-    heading("Median time of one request", "Starter", "Reference ensemble", "Against a search")
+    small, large = _requests(work / "starter", "starter"), _requests(work / "ensemble", "ensemble")
+    heading("Median time of one request", "Starter", "Ensemble", "Against a search")
     for name, seconds in large.items():
         row(
             name,
@@ -112,7 +112,7 @@ def measure(work: Path) -> None:
             f"{seconds / large[_BASELINE]:.1f}x",
         )
 
-    heading("Command", "Starter", "Reference ensemble")
+    heading("Command", "Starter", "Ensemble")
     row("`--help`", f"{cost(METAEMBED, '--help').seconds:.2f} s", "")
     row("`build`", f"{starter.seconds:.1f} s", "")
     row(
@@ -120,7 +120,7 @@ def measure(work: Path) -> None:
         f"{cost(METAEMBED, 'build', 'starter', '--data', work / 'starter').seconds:.2f} s",
         "",
     )
-    small, large = _commands(work / "starter", "starter"), _commands(work / "data", "ensemble")
+    small, large = _commands(work / "starter", "starter"), _commands(work / "ensemble", "ensemble")
     for name, seconds in large.items():
         row(name, f"{small[name]:.2f} s", f"{seconds:.2f} s")
 

@@ -3,17 +3,16 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.store.build import Build
 from app.store.folder import DataFolder
 from benchmarks.speed.processes import METAEMBED, cost, heading, ours, row, serving, settle
-from benchmarks.speed.serving import Workload, answers
+from benchmarks.speed.workload import Workload
 
 _GROWN = "grown-for-timing"
 
 
 def measure(data: Path, base: str) -> None:
     folder = DataFolder(data)
-    names = list(filter(str.isalpha, Workload(Build(folder.current(base))).names))
+    names = list(filter(str.isalpha, Workload(data, base).names))
     # Half of the terms are new, and half are known ones that move.
     terms = [*(f"newterm{number}" for number in range(50)), *names[20_000:20_050]]
     rows = (f"{term},{synonym}\n" for term, synonym in zip(terms, names[5_000:], strict=False))
@@ -26,7 +25,7 @@ def measure(data: Path, base: str) -> None:
         files = (path.stat() for path in folder.current(_GROWN).iterdir())
         megabytes = sum(file.st_size for file in files if file.st_nlink == 1) / 1e6
         print(f"\n100 glossary terms onto {base}: {seconds:.1f} s, {megabytes:.1f} MB of new disk.")
-        _searches(data, base, Workload(Build(folder.current(_GROWN))))
+        _searches(data, base, Workload(data, _GROWN))
     finally:
         folder.remove(_GROWN)
 
@@ -43,5 +42,5 @@ def _searches(data: Path, base: str, workload: Workload) -> None:
         for name, (route, queries) in loads.items():
             paths = [workload.paths(route, queries, space=space) for space in (base, _GROWN)]
             before, after = map(server.rate, paths)
-            recall = workload.recall(queries[:500])(answers(server, workload, paths[1][:500]))
+            recall = workload.judge(queries[:500])(workload.answers(server, route, queries[:500]))
             row(name, f"{before:,.0f}", f"{after:,.0f}", f"{after / before:.0%}", f"{recall:.3f}")

@@ -1,10 +1,13 @@
-"""What people deploy today: gensim, or FAISS's HNSW, behind plain FastAPI routes."""
+"""What people deploy today: gensim, or an approximate index, behind plain FastAPI routes."""
 
 import os
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
+
+from app.arrays import Floats, unit
+from benchmarks.speed.engines import ENGINES
 
 
 def empty_app() -> FastAPI:
@@ -40,27 +43,40 @@ def gensim_app() -> FastAPI:
     return app
 
 
-def hnsw_app() -> FastAPI:
-    import faiss
+def engine_app() -> FastAPI:
+    """These searches are short, and a route on the event loop serves them faster than a thread."""
+    app, vectors, name = FastAPI(), _keyed_vectors(), os.environ["PEER_ENGINE"]
+    engine = ENGINES[name](Path(os.environ["PEER_FOLDER"]) / name)
 
-    app, vectors = FastAPI(), _keyed_vectors()
-    index = faiss.read_index(str(Path(os.environ["PEER_FOLDER"]) / "hnsw.faiss"))
-
-    def nearest(query: Any, left_out: set[str], k: int, depth: int) -> list[tuple[str, float]]:
-        options = faiss.SearchParametersHNSW(efSearch=depth)
-        scores, rows = index.search(query[None], k + len(left_out), params=options)
-        found = zip((vectors.index_to_key[row] for row in rows[0]), scores[0].tolist(), strict=True)
-        return [(term, score) for term, score in found if term not in left_out][:k]
+    def nearest(query: Floats, own: set[str], k: int, *setting: int) -> list[tuple[str, float]]:
+        rows, scores = engine.search(query, k + len(own), *setting)
+        found = zip(map(vectors.index_to_key.__getitem__, rows), scores.tolist(), strict=True)
+        return [(term, score) for term, score in found if term not in own][:k]
 
     @app.get("/neighbors")
-    def neighbors(term: str, depth: int, k: int = 10) -> Any:
-        return {"neighbors": nearest(vectors[term], {term}, k, depth)}
+    async def neighbors(term: str, depth: int, rescored: int, k: int = 10) -> Any:
+        return {"neighbors": nearest(vectors[term], {term}, k, depth, rescored)}
 
     @app.get("/analogy")
-    def analogy(a: str, b: str, c: str, depth: int, k: int = 10) -> Any:
-        return {"answers": nearest(vectors[b] - vectors[a] + vectors[c], {a, b, c}, k, depth)}
+    async def analogy(a: str, b: str, c: str, depth: int, rescored: int, k: int = 10) -> Any:
+        query = unit(vectors[b] - vectors[a] + vectors[c])
+        return {"answers": nearest(query, {a, b, c}, k, depth, rescored)}
 
     return app
+
+
+def prepare(folder: Path, names: list[str], vectors: Floats, scaled: Floats) -> None:
+    """Give each peer its file, unless the folder holds it already."""
+    from gensim.models import KeyedVectors
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / "vectors.kv").exists():
+        keyed = KeyedVectors(vectors.shape[1])
+        keyed.add_vectors(names, vectors)
+        keyed.save(str(folder / "vectors.kv"))
+    for name, engine in ENGINES.items():
+        if not (folder / name).exists():
+            engine.write(folder / name, scaled)
 
 
 def _keyed_vectors() -> Any:

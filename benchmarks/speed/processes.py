@@ -64,10 +64,10 @@ def ours(data: Path) -> list[str]:
     return [METAEMBED, "serve", "--data", str(data)]
 
 
-def peer(name: str, folder: Path) -> list[str]:
+def peer(name: str, folder: Path, engine: str = "") -> list[str]:
     application = f"benchmarks.speed.peers:{name}_app"
     uvicorn = [sys.executable, "-m", "uvicorn", "--factory", application, "--no-access-log"]
-    return ["env", f"PEER_FOLDER={folder}", "OMP_NUM_THREADS=1", *uvicorn]
+    return ["env", f"PEER_FOLDER={folder}", f"PEER_ENGINE={engine}", "OMP_NUM_THREADS=1", *uvicorn]
 
 
 @contextmanager

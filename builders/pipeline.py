@@ -108,8 +108,8 @@ def first_layer(result: Blend, recipe: Recipe, folder: Path) -> Draft:
         segments=[],
     )
     draft = Draft(folder, manifest)
-    draft.start(*result.take(), recipe.index.exact_up_to)
-    draft.index(recipe.index.stored_terms)
+    draft.start(*result.take())
+    draft.index(recipe.index.exact_up_to, recipe.index.stored_terms)
     return draft
 
 

@@ -3,6 +3,7 @@ import shutil
 import string
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -40,10 +41,12 @@ def mirror(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def starter_data(tmp_path_factory):
-    """A data folder that holds the starter. Tests only read it."""
-    folder = tmp_path_factory.mktemp("starter") / "data"
-    run("build", "starter", data=folder)
+def starter_data(tmp_path_factory, worker_id):
+    """A data folder that holds the starter. Tests only read it, so parallel ones share it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "starter-data"
+    with FileLock(folder.with_suffix(".lock")):
+        run("build", "starter", data=folder)  # returns at once for all but the first
     return folder
 
 

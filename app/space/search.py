@@ -114,16 +114,15 @@ class Searcher:
             return 1
         length = 1 if target.row is None else build.rows["length"][target.row]
         bar = vectors_of(build, [target.weights])[0] @ query * length
-        parts = build.index.pool(target.term.lang).parts
-        scores = np.concatenate([[], *(build.index.scores(query, part) for part in parts)])
-        rows = np.concatenate([np.empty(0, int), *(part.rows() for part in parts)])
-        kept = (scores > bar) & (rows != target.row) & ~np.isin(rows, probe.terms[0].own_rows)
-        if not kept.any() or probe.offensive:
-            return 1 + int(kept.sum())
-        first = best(scores[None, kept], rows[None, kept], _READ_FOR_A_RANK).rows[0]
+        pool = build.index.pool(target.term.lang)
+        scores, rows = build.index.above(query, bar, pool)
+        is_other = (rows != target.row) & ~np.isin(rows, probe.terms[0].own_rows, kind="sort")
+        scores, rows = scores[is_other], rows[is_other]
+        if not len(rows) or probe.offensive:
+            return 1 + len(rows)
+        first = best(scores[None], rows[None], _READ_FOR_A_RANK).rows[0]
         doubtful = build.entries([row for row in first.tolist() if not self._is_innocent[row]])
-        hidden = sum(not self._clears(row, term) for row, term, _ in doubtful)
-        return 1 + int(kept.sum()) - hidden
+        return 1 + len(rows) - sum(not self._clears(row, term) for row, term, _ in doubtful)
 
     def _order(self, scope: Scope) -> Order:
         """Without confidence the two are one, and the index is built for scores."""

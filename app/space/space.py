@@ -190,8 +190,6 @@ class Space:
     def search(self, probes: Sequence[Probe], scope: Scope) -> list[list[Hit]]:
         """The best `scope.k` terms for each probe."""
         self.check(scope)
-        if scope.relation and any(probe.vector is not None for probe in probes):
-            raise BadQuery("relation: This goes with one `term`, not with a sum or a vector.")
         if scope.candidates is not None:
             return self._searcher.among(probes, scope)
         if scope.relation:

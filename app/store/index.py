@@ -88,7 +88,16 @@ class Index:
 
         return merged(list(map(scan_part, pool.parts)), k)
 
-    def scores(self, query: Floats, part: Part, order: Order = "score") -> Floats:
+    def above(self, query: Floats, bar: float, pool: Pool) -> Found:
+        """All rows that score over `bar`, in no order."""
+        found = [Found(np.empty(0, np.float32), np.empty(0, np.int64))]
+        for part in pool.parts:
+            scores = self._scores(query, part, "score")
+            places = np.flatnonzero(scores > bar)
+            found.append(Found(scores[places], part.rows_at(places)))
+        return Found(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _scores(self, query: Floats, part: Part, order: Order) -> Floats:
         """Of a part's rows, in their order."""
         rows = part.local if part.is_dense else part.rows() - part.layer.start
         scores = part.layer.matrix.products(rows, query)
@@ -103,10 +112,9 @@ class Index:
                 return queries @ (vectors.T / lengths if order == "similarity" else vectors.T)
 
             return self.scan(score, len(queries), k, Pool([part]))
-        lines = [best(self.scores(query, part, order)[None], None, k) for query in queries]
+        lines = [best(self._scores(query, part, order)[None], None, k) for query in queries]
         scores, places = map(np.concatenate, zip(*lines, strict=True))
-        is_whole = part.count == len(part.span)
-        return Found(scores, places + part.span.start if is_whole else part.rows()[places])
+        return Found(scores, part.rows_at(places))
 
     def _approximate(self, queries: Floats, k: int, part: Part, order: Order, plan: Plan) -> Found:
         compressed = self.compressed[part.segment.file]

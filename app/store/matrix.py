@@ -10,6 +10,8 @@ from app.arrays import Floats, Rows
 
 Selection = slice | Rows | list[int]
 
+_FEW = 4  # rows, which NumPy decodes in less time than a call of FAISS takes
+
 
 class Matrix:
     def __init__(self, path: Path) -> None:
@@ -21,15 +23,14 @@ class Matrix:
         self._codes = np.asarray(np.memmap(path, np.uint8, "r", offset, shape))
         self.row_bytes: int = index.code_size
         self._is_half = index.code_size == 2 * index.d
+        self._vectors = self._codes.view(np.float16 if self._is_half else np.float32)
 
     def read(self, rows: Selection) -> Floats:
-        index = self._index
-        vectors: Floats = (
-            index.sa_decode(self._codes[rows])
-            if isinstance(rows, slice)
-            else index.reconstruct_batch(rows)
-        )
-        return vectors
+        if isinstance(rows, slice):
+            return self._index.sa_decode(self._codes[rows])  # type: ignore[no-any-return]
+        if len(rows) <= _FEW:
+            return self._vectors[rows].astype(np.float32)
+        return self._index.reconstruct_batch(rows)  # type: ignore[no-any-return]
 
     def products(self, rows: Selection, query: Floats) -> Floats:
         """Of these rows with one query, without decoding them first."""

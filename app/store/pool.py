@@ -72,6 +72,9 @@ class Part:
     def rows(self) -> Rows:
         return self._few if not self.is_dense else self.span.start + np.flatnonzero(self.mask())
 
+    def rows_at(self, places: Rows) -> Rows:
+        return places + self.span.start if self.count == len(self.span) else self.rows()[places]
+
     @cached_property
     def _few(self) -> Rows:
         return (self.span.start + np.flatnonzero(self.mask())).astype(np.int32)

@@ -16,11 +16,8 @@ import orjson
 from app.terms import Policy
 
 # A term that was moved has a later row of the same name.
-_FIND = """
-SELECT json_group_array(json((
-    SELECT json_array(row, {label}) FROM terms WHERE lang = ?1 AND name = value ORDER BY row DESC
-))) FROM json_each(?2)
-"""
+_FIND = "SELECT {columns} FROM terms WHERE lang = ?1 AND name = {name} ORDER BY row DESC LIMIT 1"
+_FIND_EACH = "SELECT json_group_array(json(({find}))) FROM json_each(?2)"
 _NAMES = """
 SELECT json_group_array(json_array(name, {label})) FROM json_each(?) CROSS JOIN terms ON row = value
 """
@@ -47,21 +44,29 @@ class Vocabulary:
     def __init__(self, path: Path, policy: Policy) -> None:
         uri = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
         # All connections open now, because the file may be pruned while it is still in use.
-        self._idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        self._idle: list[sqlite3.Connection] = []  # a stack, so that the warmest is used again
+        self._turns: SimpleQueue[None] = SimpleQueue()
         for _ in range(_CONNECTIONS):
             connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
             weakref.finalize(self, connection.close)
             connection.execute("PRAGMA mmap_size = 2000000000")  # pages that all workers share
-            self._idle.put(connection)
+            self._idle.append(connection)
+            self._turns.put(None)
         self.stop: int = self._ask("SELECT json_quote(max(row) + 1) FROM terms")
         stored = "label" if self._ask(_HAS_LABELS) else "NULL"  # format 1 has none
         spaced = "NULL" if policy == "verbatim" else "nullif(trim(replace(name, '_', ' ')), '')"
         label = f"coalesce({stored}, {spaced}, name)"
-        self._find, self._names = _FIND.format(label=label), _NAMES.format(label=label)
+        self._names = _NAMES.format(label=label)
+        self._find = _FIND.format(columns=f"row, {label}", name="?2")
+        self._find_each = _FIND_EACH.format(
+            find=_FIND.format(columns=f"json_array(row, {label})", name="value")
+        )
 
     def find(self, lang: str, names: Sequence[str]) -> list[tuple[int, str] | None]:
         """Each name's row and label."""
-        return self._ask(self._find, lang, orjson.dumps(names).decode())  # type: ignore[no-any-return]
+        if len(names) == 1:
+            return [self._row(self._find, (lang, names[0]))]
+        return self._ask(self._find_each, lang, orjson.dumps(names).decode())  # type: ignore[no-any-return]
 
     def names(self, rows: Sequence[int]) -> list[tuple[str, str]]:
         """Each row's name and label."""
@@ -87,8 +92,13 @@ class Vocabulary:
         return found
 
     def _ask(self, sql: str, *parameters: object) -> Any:
-        connection = self._idle.get()
+        return orjson.loads(self._row(sql, parameters)[0])
+
+    def _row(self, sql: str, parameters: Sequence[object]) -> Any:
+        self._turns.get()
+        connection = self._idle.pop()
         try:
-            return orjson.loads(connection.execute(sql, parameters).fetchone()[0])
+            return connection.execute(sql, parameters).fetchone()
         finally:
-            self._idle.put(connection)
+            self._idle.append(connection)
+            self._turns.put(None)

@@ -1,16 +1,20 @@
 """Holding large matrices in little memory, and finding terms in them."""
 
 from collections.abc import Callable
+from tempfile import TemporaryFile
+from threading import Lock
 
 import numpy as np
 import polars as pl
 
 from app.arrays import Floats, Rows, blocks
+from app.settings import Settings
 from builders.core.parallel import map_blocks
 
 ABSENT = -1
 
-# A matrix past a gigabyte is held in half precision, which moves a cosine by about 0.00003.
+# A matrix past a gigabyte is held in half precision, which moves a cosine by about 0.00003, and in
+# a nameless file of the cache, so that it takes no memory while it waits for its turn.
 _MOST_SINGLES = 1 << 28
 
 
@@ -18,20 +22,38 @@ def single(vectors: Floats) -> Floats:
     return vectors.astype(np.float32, copy=False)
 
 
-def storage_type(rows: int, dimensions: int) -> type[np.floating]:
-    return np.float32 if rows * dimensions <= _MOST_SINGLES else np.float16
+def compact(matrix: Floats) -> Floats:
+    return matrix if matrix.size <= _MOST_SINGLES else assemble(len(matrix), matrix.__getitem__)
 
 
 def assemble(rows: int, part: Callable[[slice], Floats]) -> Floats:
     """A matrix made block by block, so that no temporary is of its size."""
-    dimensions = part(slice(0, 1)).shape[1]
-    matrix = np.empty((rows, dimensions), storage_type(rows, dimensions))
+    shape = rows, part(slice(0, 1)).shape[1]
+    if rows * shape[1] > _MOST_SINGLES:
+        return _in_a_file(shape, part)
+    matrix = np.empty(shape, np.float32)
 
     def fill(block: slice) -> None:
         matrix[block] = part(block)
 
     map_blocks(fill, rows)
     return matrix
+
+
+def _in_a_file(shape: tuple[int, int], part: Callable[[slice], Floats]) -> Floats:
+    """Written before it is mapped, so that a full disk is an error and no crash."""
+    (cache := Settings().cache).mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=cache) as file:
+        writing = Lock()
+
+        def write(block: slice) -> None:
+            halves = part(block).astype(np.float16, order="C")
+            with writing:
+                file.seek(block.start * halves[0].nbytes)
+                file.write(halves.data)
+
+        map_blocks(write, shape[0])
+        return np.asarray(np.memmap(file, np.float16, "r+", shape=shape))
 
 
 def cosines(matrix: Floats, these: Rows, those: Rows) -> Floats:

@@ -16,6 +16,9 @@ from builders.recipes.model import GraphEntry
 
 _POS = dict(zip("nvar", POS_BITS.values(), strict=True)) | {"s": POS_BITS["adjective"], "": 0}
 _NODE = {"uri": pl.String, "label": pl.String, "pos": pl.UInt8}
+_PLAIN_URI = (
+    r"^(?<uri>/c/(?<lang>[a-z]{2,3})/[a-z0-9]{1,30}(?:_[a-z0-9]{1,30}){0,5})(?:/(?<pos>[nvasr]))?$"
+)
 
 
 def read_nodes(
@@ -32,7 +35,19 @@ def read_nodes(
         label = None if is_verbatim or spelt == term.name else as_label(spelt, term.name)
         return term.uri if is_wanted and term.name and is_term(term.uri) else None, label, _POS[pos]
 
-    return pl.DataFrame(list(map(node, texts.to_list())), _NODE, orient="row")
+    # Most of ConceptNet's twenty million URIs are plainly standard, and need no call of Python.
+    parts = texts.str.extract_groups(_PLAIN_URI).struct.unnest()
+    nodes = parts.select(
+        "uri",
+        label=pl.lit(None, pl.String),
+        pos=pl.col("pos").replace_strict(_POS, default=0, return_dtype=pl.UInt8),
+    )
+    is_plain = parts["uri"].is_not_null() & (standardize.policy != "lemmas")
+    if entry.languages:
+        is_plain &= parts["lang"].is_in(entry.languages).fill_null(False)
+    others = pl.DataFrame(list(map(node, texts.filter(~is_plain).to_list())), _NODE, orient="row")
+    places = pl.concat([is_plain.arg_true(), (~is_plain).arg_true()]).arg_sort()
+    return pl.concat([nodes.filter(is_plain), others])[places]
 
 
 def understood(report: Input, graph: Graph, relations: Counter[str], langs: Counter[str]) -> None:

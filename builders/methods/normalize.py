@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from app.arrays import Floats, blocks, unit
-from builders.core.arrays import storage_type
+from builders.core.arrays import compact
 from builders.core.parallel import map_blocks
 
 
@@ -28,4 +28,4 @@ def unit_rows(matrix: Floats, column_norms: Floats) -> Floats:
         matrix[block] = unit(rows / np.abs(rows).max(axis=1, keepdims=True))
 
     map_blocks(overwrite, len(matrix), 512)
-    return matrix.astype(storage_type(*matrix.shape), copy=False)
+    return compact(matrix)

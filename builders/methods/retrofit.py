@@ -10,7 +10,7 @@ from app.arrays import Floats, Rows, blocks, unit
 from builders.core.arrays import single
 from builders.methods.association import Links
 
-_COLUMNS_AT_ONCE = 32
+_COLUMNS_AT_ONCE = 16
 
 
 def retrofit(
@@ -34,21 +34,22 @@ def retrofit(
     a = single(anchors[linked, None])
     # Columns meet only in the norm, so each strip of them is updated alone and needs no second W.
     strips = list(blocks(matrix.shape[1], _COLUMNS_AT_ONCE))
-    w = [single(matrix[linked, columns]) for columns in strips]
+    w = [matrix[linked, columns] for columns in strips]
+    scales = np.ones((len(linked), 1), np.float32)  # what would make the rows of `w` unit length
 
     def update(strip: int) -> Floats:
-        w[strip] = s @ w[strip]
-        w[strip] += a * matrix[linked, strips[strip]]
-        return np.vecdot(w[strip], w[strip])  # type: ignore[no-any-return]
+        moved = s @ (w[strip] * scales)
+        moved += a * matrix[linked, strips[strip]]
+        w[strip][:] = moved
+        return np.vecdot(moved, moved)  # type: ignore[no-any-return]
 
     with ThreadPoolExecutor(2) as pool:  # more would only add temporaries: memory is the limit
         for _ in range(steps):
             lengths = np.sqrt(sum(pool.map(update, range(len(strips)))))
-            for part in w:
-                part /= np.maximum(lengths, 1e-30)[:, None]
+            scales[:, 0] = 1 / np.maximum(lengths, 1e-30)
             advance(1)
     for columns, part in zip(strips, w, strict=True):
-        matrix[linked, columns] = part
+        matrix[linked, columns] = part * scales
 
 
 def shift(matrix: Floats, links: Links, rows: Rows) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 
 import faiss
 import numpy as np
-import polars as pl
 
-from app.arrays import Floats, Rows, blocks, unit
+from app.arrays import Floats, Rows, blocks
 from app.store.compressed import MISSING, rotation_of
-from builders.core.arrays import single
+from app.store.layer import Layer
+from app.store.manifest import Segment
+from app.store.matrix import Matrix
 from builders.core.parallel import map_blocks
 from builders.core.progress import step
 
@@ -22,32 +23,33 @@ _STRETCHES = 2
 _REACH = 0.8  # the share of its length that the codes can give even to the longest vector
 
 
-def write_compressed(path: Path, terms: pl.DataFrame, matrix: Floats, first_row: int) -> None:
-    """`first_row` is that of `terms` in their layer."""
-    rows, confidence = terms["position"].to_numpy(), terms["confidence"].to_numpy()[:, None]
-    with step(f"Index {len(rows):,} terms ({terms['lang'][0]})", len(rows)) as advance:
-        index = _trained(matrix, rows, confidence)
+def write_compressed(path: Path, layer: Layer, segment: Segment) -> None:
+    first, count = segment.start - layer.start, len(segment.rows)
+    with step(f"Index {count:,} terms ({segment.lang})", count) as advance:
+        index = _trained(layer.matrix, first, count)
         inverted = faiss.downcast_index(index.index)
         rotation, centroids = rotation_of(index), inverted.quantizer.reconstruct_n()
         between = centroids @ centroids.T
-        codes = np.empty((len(rows), inverted.pq.code_size), np.uint8)
-        lists = np.empty((len(rows), 2), np.int16)
+        codes = np.empty((count, inverted.pq.code_size), np.uint8)
+        lists = np.empty((count, 2), np.int16)
 
         def place(block: slice) -> None:
-            vectors = unit(single(matrix[rows[block]])) @ rotation
+            rows = slice(first + block.start, first + block.stop)
+            lengths = layer.rows["length"][rows, None]
+            vectors = layer.matrix.read(rows) / lengths @ rotation
             lists[block] = _two_lists(vectors @ centroids.T, between)
-            codes[block] = _codes(inverted.pq, vectors, confidence[block])
+            codes[block] = _codes(inverted.pq, vectors, lengths)
 
-        map_blocks(place, len(rows), 512, advance)
-        filled = _fill_lists(inverted, codes, lists, first_row)
+        map_blocks(place, count, 512, advance)
+        filled = _fill_lists(inverted, codes, lists, first)
         inverted.replace_invlists(filled, False)
-        index.ntotal = inverted.ntotal = len(rows)
+        index.ntotal = inverted.ntotal = count
         with path.open("wb") as file:
             faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))
 
 
-def _trained(matrix: Floats, rows: Rows, confidence: Floats) -> Any:
-    lists = min(math.isqrt(4 * len(rows)), _MOST_LISTS, len(rows) // _POINTS_PER_LIST)
+def _trained(matrix: Matrix, first: int, count: int) -> Any:
+    lists = min(math.isqrt(4 * count), _MOST_LISTS, count // _POINTS_PER_LIST)
     # A rotation spreads the variance evenly over the codes, and pads them to whole bytes.
     dimensions_per_code = 2 if matrix.shape[1] >= 96 else 1
     codes = 2 * math.ceil(matrix.shape[1] / dimensions_per_code / 2)
@@ -56,12 +58,10 @@ def _trained(matrix: Floats, rows: Rows, confidence: Floats) -> Any:
     inverted = faiss.downcast_index(index.index)
     inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 8, True, 10
     # Frequent terms are most queries' answers, so they get more than their share of the lists.
-    shares = 1 / (np.arange(len(rows)) + _FREQUENT)
+    shares = 1 / (np.arange(count) + _FREQUENT)
     random = np.random.default_rng(0)
-    sample = random.choice(
-        len(rows), lists * _POINTS_PER_LIST, replace=False, p=shares / shares.sum()
-    )
-    index.train(unit(single(matrix[rows[sample]])) * confidence[sample])
+    sample = random.choice(count, lists * _POINTS_PER_LIST, replace=False, p=shares / shares.sum())
+    index.train(matrix.read(first + sample))
     return index
 
 

@@ -66,8 +66,9 @@ def measure_depths(build: Build, segment: Segment) -> None:
     has_confidence = (build.rows["confidence"][segment.start : segment.stop] < 100).any()
     queries = sample.queries
 
-    def search(k: int, order: Order, exact: bool) -> Found:
+    def search(order: Order, *, exact: bool) -> Found:
         def some(block: slice) -> Found:
+            k = _ANSWERS + _MOST_TERMS
             return build.index.search(queries[block], k, Pool([part]), order, exact=exact)
 
         lines = zip(*map_blocks(some, len(queries), 500), strict=True)
@@ -77,11 +78,11 @@ def measure_depths(build: Build, segment: Segment) -> None:
         lists, plans = Lists(compressed, part), build.manifest.plans.setdefault(segment.file, {})
         truths, needs = {}, {}
         for order in get_args(Order)[: 1 + has_confidence]:
-            truths[order] = _, answers = search(_ANSWERS + _MOST_TERMS, order, exact=True)
+            truths[order] = _, answers = search(order, exact=True)
             compressed.routers[order] = lists.router(queries[:_FOR_ROUTERS], answers[:_FOR_ROUTERS])
             plans[order], needs[order] = _plan(compressed, lists, part, order, queries, answers)
         write_records(compressed.routers_path, np.stack(list(compressed.routers.values())))
-        found = search(_ANSWERS + _MOST_TERMS, "score", exact=False)
+        found = search("score", exact=False)
     is_right = found.scores >= truths["score"][0][:, -1:] - _TIE
 
     def depth(among: Mask) -> Depth:

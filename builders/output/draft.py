@@ -55,9 +55,7 @@ class Draft:
     def space(self) -> Space:
         return Space("the space", self.open())
 
-    def start(
-        self, terms: pl.DataFrame, matrix: Floats, edges: pl.DataFrame, exact_up_to: int
-    ) -> None:
+    def start(self, terms: pl.DataFrame, matrix: Floats, edges: pl.DataFrame) -> None:
         """Write the first layer. The ends of `edges` are positions in `matrix`."""
         # Each filter is a range of rows: by language, ours first, with each one's fringe last.
         held = pl.col("in_file").cast(pl.Int32).sum().over("lang")
@@ -69,12 +67,12 @@ class Draft:
         rows[terms["position"]] = np.arange(len(terms))
         edges = edges.with_columns(start=rows[edges["start"]], end=rows[edges["end"]])
         write_records(self.folder / NEIGHBORS, np.empty((0, 0), NEIGHBOR))
-        self._write(terms, matrix, self._records(edges), exact_up_to)
+        self._write(terms, matrix, self._records(edges))
 
-    def index(self, stored_terms: int) -> None:
+    def index(self, exact_up_to: int, stored_terms: int) -> None:
         """Finish the first layer. Apart from `start`, so that its matrix can be freed between."""
         first = self.manifest.segments[0]
-        self._measure(0, 0 if first.fringe else len(first.rows[:stored_terms]))
+        self._index(0, exact_up_to, 0 if first.fringe else len(first.rows[:stored_terms]))
 
     def grow(self, addition: Addition) -> None:
         build, manifest = self.open(), self.manifest
@@ -99,8 +97,8 @@ class Draft:
             edges = self._records(place_edges(build, terms, addition.edges))
             top = build.layers[-1]
             is_small = top.start and len(top.rows) + len(terms) <= SMALL
-            self._write(terms, addition.matrix, edges, SMALL, top if is_small else None)
-            self._measure(start, len(build.neighbors))
+            self._write(terms, addition.matrix, edges, top if is_small else None)
+            self._index(start, SMALL, len(build.neighbors))
         if not manifest.terms:
             raise UserError("That would remove every term. To delete a space, use `remove`.")
 
@@ -126,20 +124,16 @@ class Draft:
         terms: pl.DataFrame,
         matrix: Floats,
         edges: Records,
-        exact_up_to: int,
         earlier: Layer | None = None,
     ) -> None:
         manifest, segments = self.manifest, self.manifest.segments
-        first = start = manifest.rows if segments else 0
+        start = manifest.rows if segments else 0
         number = segments[-1].layer + (not earlier) if segments else 0
         terms = terms.with_row_index("row", start)
         write_layer(self.folder, number, terms, matrix, edges, earlier)
         for (lang, fringe), run in terms.group_by("lang", "fringe", maintain_order=True):
             stop = start + len(run)
             new = Segment(lang=lang, fringe=fringe, start=start, stop=stop, layer=number)
-            if len(run) > exact_up_to:
-                write_compressed(self.folder / new.file, run, matrix, start - first)
-                new.depths = UNMEASURED
             if segments and segments[-1].file == new.file:  # the same run goes on
                 new.start = segments.pop().start
             segments.append(new)
@@ -151,12 +145,18 @@ class Draft:
         for name in NEIGHBORS, *(layer_file(name, number) for name in FILES):
             manifest.files.pop(name, None)
 
-    def _measure(self, start: int, stored_terms: int) -> None:
-        """Set the depths of the segments from this row on, and store the neighbours they give."""
+    def _index(self, start: int, exact_up_to: int, stored_terms: int) -> None:
+        """Make the rows from `start` on quick to search, and store the neighbours they give."""
         build = self.open()
-        for segment in self.manifest.segments:
-            if segment.start >= start and segment.depths:
-                measure_depths(build, segment)
+        large = [
+            s for s in build.manifest.segments if s.start >= start and len(s.rows) > exact_up_to
+        ]
+        for segment in large:
+            write_compressed(self.folder / segment.file, build.layers[segment.layer], segment)
+            segment.depths = UNMEASURED
+        build = self.open()
+        for segment in large:
+            measure_depths(build, segment)
         parts = build.index.pool(self.manifest.lang).parts
         if new := [part.since(start) for part in parts if part.span.stop > start]:
             write_neighbors(build, stored_terms, Pool(new))

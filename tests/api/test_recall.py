@@ -1,0 +1,49 @@
+"""Every kind of query finds 99% of the ten best that brute force does, on real vectors."""
+
+import numpy as np
+import pytest
+
+QUERIES = 400
+KINDS = {
+    "term": lambda terms, noise: terms[0],
+    "analogy": lambda terms, noise: terms[1] - terms[0] + terms[2],
+    "sum": lambda terms, noise: terms.sum(axis=0),
+    "negative": lambda terms, noise: -terms[0],
+    "noise": lambda terms, noise: noise,
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        *((kind, {}) for kind in KINDS),
+        ("term", {"max_rank": 20_000}),
+        ("term", {"pos": "verb"}),
+        ("analogy", {"order": "similarity"}),
+    ],
+    ids=str,
+)
+def test_recall(real, starter, kind, options):
+    random, matrix = np.random.default_rng(13), real.model.vectors
+    terms = matrix[random.integers(len(matrix), size=(3, QUERIES))]
+    queries = KINDS[kind](terms, random.normal(size=terms[0].shape))
+    results = real.post(
+        "/neighbors", queries=[{"vector": v} for v in queries.tolist()], offensive=True, **options
+    )["results"]
+
+    rows = starter.build.rows[starter.build.by_frequency("en")]
+    scores = queries.astype(np.float32) @ matrix.T
+    if "order" not in options:
+        scores *= rows["confidence"]
+    scores[:, options.get("max_rank", len(rows)) :] = -np.inf
+    if "pos" in options:
+        scores[:, rows["pos"] & 2 == 0] = -np.inf
+    best = scores.argpartition(-10)[:, -10:].tolist()
+    found = [[real.model.get_index(hit["term"]) for hit in r["neighbors"]] for r in results]
+    shared = sum(len({*these} & {*those}) for these, those in zip(best, found, strict=True))
+    assert shared / (10 * QUERIES) >= 0.99
+
+
+def test_a_term_needs_a_small_part_of_the_index(starter):
+    (segment,) = starter.manifest.segments
+    assert 0 < segment.depths.terms.lists < starter.build.index.compressed[segment.file].lists / 10

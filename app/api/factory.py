@@ -18,7 +18,7 @@ from app.api.routes import conceptnet, openai, search, similarity, status, terms
 from app.api.service import Service
 from app.settings import Settings
 
-_FAMILIES = vectors, search, similarity, terms, conceptnet, openai, status
+_FAMILIES = vectors, similarity, search, terms, conceptnet, openai, status
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:

@@ -5,7 +5,6 @@ but never bends a score.
 """
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from app.store.pool import GATHERING, Part
 from app.store.ranking import Found, best
 
 MEASURED_K = 13  # ten, and the three terms that an analogy leaves out
+_MOST_TOGETHER = 2_000  # candidates. FAISS finds as many for each query of a batch
 _LEAST_SCORE = 0.01
 _ENDLESS = 20  # a logarithm, past any count of lists or rows
 
@@ -43,25 +43,23 @@ class Approximate:
             return found
 
         needs = np.exp(np.minimum(self.signs(found) @ plan.weights, _ENDLESS)) * thinner**0.25
-        # FAISS takes one number of candidates for a batch, so queries of like needs go together.
-        groups = defaultdict(list)
+        list_cost = compressed.bytes_in_list / part.layer.matrix.row_bytes
+        together: list[int] = []
         for line, (lists, candidates) in enumerate(needs.tolist()):
+            if lists <= seen and candidates <= plan.candidates:
+                continue
             if 3 * lists > compressed.lists:  # so vague a query is rare, and hard to judge
-                needs[line] = lists, candidates = min(2 * lists, compressed.lists), 2 * candidates
-            scanned = lists * compressed.bytes_in_list
-            if scanned / part.layer.matrix.row_bytes + GATHERING * candidates > part.cost:
+                lists, candidates = min(2 * lists, compressed.lists), 2 * candidates
+            lists, candidates = max(lists, seen), max(candidates, plan.candidates) + 6 * extra
+            needs[line] = lists, candidates
+            if lists * list_cost + GATHERING * candidates > part.cost:
                 found.scores[line, -1] = -np.inf
-            elif lists > seen or candidates > plan.candidates:
-                groups[int(math.log(candidates + 1, 4))].append(line)
-        needs = np.maximum(needs, (seen, plan.candidates))
-        for lines in groups.values():
-            at = slice(None) if len(lines) == len(needs) else lines
-            deepest, most = map(math.ceil, needs[at].max(axis=0).tolist())
-            lists = self.lists[at, :deepest]
-            if lines[1:]:
-                lists = np.where(np.arange(lists.shape[1]) < needs[at, :1], lists, MISSING)
-            rows = compressed.propose(self.rotated[at], lists, most + 6 * extra, part)
-            found.scores[at], found.rows[at] = self._rescored(self._queries[at], rows)
+            elif candidates > _MOST_TOGETHER:
+                self._deepen(found, [line], needs)
+            else:
+                together.append(line)
+        if together:
+            self._deepen(found, together, needs)
         return found
 
     def glance(self, lists: int, candidates: int) -> Found:
@@ -82,13 +80,31 @@ class Approximate:
             lines.append([1, last, math.log(last), early, *standing])
         return np.array(lines)
 
+    def _deepen(self, found: Found, lines: list[int], needs: Floats) -> None:
+        at = slice(None) if len(lines) == len(needs) else lines
+        deepest, most = map(math.ceil, needs[at].max(axis=0).tolist())
+        lists = _cut(self.lists[at, :deepest], needs[at, :1])
+        rows = self._compressed.propose(self.rotated[at], lists, most, self._part)
+        found.scores[at], found.rows[at] = self._rescored(
+            self._queries[at], _cut(rows, needs[at, 1:])
+        )
+
     def _rescored(self, queries: Floats, rows: Rows) -> Found:
         """The best of each query's candidates, by their full vectors."""
         layer = self._part.layer
         rows.sort()
         rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = MISSING
-        scores = np.array(list(map(layer.matrix.products, rows, queries)))
+        scores = np.full(rows.shape, -np.inf, np.float32)
+        for query, line, own in zip(queries, scores, rows, strict=True):
+            is_row = own != MISSING
+            line[is_row] = layer.matrix.products(own[is_row], query)
         if self._order == "similarity":
             scores /= layer.rows["length"][rows]
-        scores[rows == MISSING] = -np.inf
         return best(scores, rows, self._k)
+
+
+def _cut(lines: Rows, lengths: Floats) -> Rows:
+    """Each line to its own length, so that a query gets in a batch what it would get alone."""
+    return (
+        np.where(np.arange(lines.shape[1]) < lengths, lines, MISSING) if lines[1:].size else lines
+    )

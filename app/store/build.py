@@ -78,13 +78,11 @@ class Build:
 
     def find_terms(self, terms: Sequence[Term]) -> list[Entry | None]:
         """The same for terms of any languages."""
-        if len(terms) == 1:
-            return self.find(terms[0].lang, terms[0][1:])
+        if len({lang for lang, _ in terms}) == 1:
+            return self.find(terms[0].lang, [name for _, name in terms])
         names = defaultdict(list)
         for lang, name in terms:
             names[lang].append(name)
-        if len(names) == 1:
-            return self.find(*names.popitem())
         found = {lang: iter(self.find(lang, names[lang])) for lang in names}
         return [next(found[lang]) for lang, _ in terms]
 

@@ -32,6 +32,7 @@ SELECT json_group_array(row) FROM (
 _HAS_LABELS = "SELECT json_quote(count(*)) FROM pragma_table_info('terms') WHERE name = 'label'"
 _SCANNED_FOR_COMPLETIONS = 4_000
 _CONNECTIONS = 4
+_FEW = 3  # names, which are found one by one in less time than their JSON takes
 
 
 class Record(NamedTuple):
@@ -64,8 +65,8 @@ class Vocabulary:
 
     def find(self, lang: str, names: Sequence[str]) -> list[tuple[int, str] | None]:
         """Each name's row and label."""
-        if len(names) == 1:
-            return [self._row(self._find, (lang, names[0]))]
+        if len(names) <= _FEW:
+            return [self._row(self._find, (lang, name)) for name in names]
         return self._ask(self._find_each, lang, orjson.dumps(names).decode())  # type: ignore[no-any-return]
 
     def names(self, rows: Sequence[int]) -> list[tuple[str, str]]:

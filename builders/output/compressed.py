@@ -15,7 +15,7 @@ from app.store.matrix import Matrix
 from builders.core.parallel import map_blocks
 from builders.core.progress import step
 
-_POINTS_PER_LIST = 80
+_POINTS_PER_LIST = 128
 _MOST_LISTS = 2_048  # placing a row costs one comparison for each list
 _FREQUENT = 100_000
 _ORTHOGONALITY = 3
@@ -56,7 +56,7 @@ def _trained(matrix: Matrix, first: int, count: int) -> Any:
     recipe = f"RR{codes * dimensions_per_code},IVF{lists},PQ{codes}x4fs"
     index = faiss.index_factory(matrix.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
     inverted = faiss.downcast_index(index.index)
-    inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 8, True, 10
+    inverted.cp.niter, inverted.cp.spherical, inverted.pq.cp.niter = 6, True, 10
     # Frequent terms are most queries' answers, so they get more than their share of the lists.
     shares = 1 / (np.arange(count) + _FREQUENT)
     random = np.random.default_rng(0)

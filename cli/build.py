@@ -34,7 +34,10 @@ def build(
         typer.Option(metavar="de,ja", help="Add these languages' words, through an encoder."),
     ] = None,
     base: Annotated[
-        str | None, typer.Option(metavar="SPACE", help="Grow this space, and move no other term.")
+        str | None,
+        typer.Option(
+            metavar="SPACE", help="Add to this space. Its other vectors stay as they are."
+        ),
     ] = None,
     remove: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="Take a term out. Repeat it.")

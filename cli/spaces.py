@@ -88,7 +88,8 @@ def upgrade(spaces: SpaceNames = None, data: Data = None) -> None:
 def export(
     space: SpaceName,
     file: Annotated[
-        Path, typer.Argument(help=".txt or .bin (word2vec), .parquet, .tsv (Embedding Projector).")
+        Path,
+        typer.Argument(help=".txt, .vec or .bin (word2vec), .parquet, .tsv (Embedding Projector)."),
     ],
     lang: Annotated[str | None, typer.Option(help="Only this language.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the most frequent terms.")] = None,

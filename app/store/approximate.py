@@ -33,7 +33,7 @@ class Approximate:
         self.rotated = queries @ compressed.rotation
 
     def run(self, plan: Plan) -> Found:
-        """A line ends in minus infinity where a full scan would be cheaper, or alone would do."""
+        """A query that is better left to a full scan gets minus infinity as its last score."""
         compressed, part, extra = self._compressed, self._part, self._k - MEASURED_K
         # A longer list or a filter thins out the answers, so the best lie further off.
         thinner = self._k / MEASURED_K * len(part.segment.rows) / part.count
@@ -105,6 +105,6 @@ class Approximate:
 
 def _cut(lines: Rows, lengths: Floats) -> Rows:
     """Each line to its own length, so that a query gets in a batch what it would get alone."""
-    return (
-        np.where(np.arange(lines.shape[1]) < lengths, lines, MISSING) if lines[1:].size else lines
-    )
+    if len(lines) == 1:
+        return lines
+    return np.where(np.arange(lines.shape[1]) < lengths, lines, MISSING)

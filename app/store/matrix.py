@@ -26,11 +26,9 @@ class Matrix:
         self._vectors = self._codes.view(np.float16 if self._is_half else np.float32)
 
     def read(self, rows: Selection) -> Floats:
-        if isinstance(rows, slice):
-            return self._index.sa_decode(self._codes[rows])  # type: ignore[no-any-return]
-        if len(rows) <= _FEW:
+        if not isinstance(rows, slice) and len(rows) <= _FEW:
             return self._vectors[rows].astype(np.float32)
-        return self._index.reconstruct_batch(rows)  # type: ignore[no-any-return]
+        return self._index.sa_decode(self._codes_of(rows))  # type: ignore[no-any-return]
 
     def products(self, rows: Selection, query: Floats) -> Floats:
         """Of these rows with one query, without decoding them first."""
@@ -41,7 +39,7 @@ class Matrix:
                 1, pointer(query), len(rows), pointer(products), pointer(rows)
             )
             return products
-        codes = self._codes[rows] if isinstance(rows, slice) else self._codes.take(rows, axis=0)
+        codes = self._codes_of(rows)
         products = np.empty(len(codes), np.float32)
         if self._is_half:
             metric = faiss.METRIC_INNER_PRODUCT
@@ -56,6 +54,9 @@ class Matrix:
                 pointer(products), pointer(query), vectors, len(query), len(codes)
             )
         return products
+
+    def _codes_of(self, rows: Selection) -> Rows:
+        return self._codes[rows] if isinstance(rows, slice) else self._codes.take(rows, axis=0)
 
 
 def map_index(path: Path) -> Any:

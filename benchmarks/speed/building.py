@@ -36,7 +36,7 @@ def measure(reference: Path, work: Path) -> None:
         row(f"Read `{name}`", f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x")
         loading += theirs
     for method in ("ensemble", "average", "concatenate"):
-        seconds, gigabytes = build(reference, work / method, method)
+        seconds, gigabytes, _ = build(reference, work / method, method)
         ours_shown, theirs_shown = (
             f"{seconds:.1f} s, {gigabytes:.1f} GB",
             f"{loading:.1f} s to load",

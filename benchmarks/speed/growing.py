@@ -20,7 +20,7 @@ def measure(data: Path, base: str) -> None:
         glossary = Path(scratch, "glossary.csv")
         glossary.write_text("Term,Synonym\n" + "".join(rows), encoding="utf-8")
         flags = f"--base={base}", f"--graph={glossary}", f"--name={_GROWN}", f"--data={data}"
-        seconds, _ = cost(METAEMBED, "build", *flags, "--force")
+        seconds = cost(METAEMBED, "build", *flags, "--force").seconds
     try:
         files = (path.stat() for path in folder.current(_GROWN).iterdir())
         megabytes = sum(file.st_size for file in files if file.st_nlink == 1) / 1e6

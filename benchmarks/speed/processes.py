@@ -28,6 +28,7 @@ class Load(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float  # the peak of resident memory, mapped files included
+    private_gigabytes: float  # without those, which the system can take back
 
 
 @dataclass
@@ -37,8 +38,7 @@ class Server:
     first_answer: float  # seconds after the start
 
     def private_megabytes(self) -> float:
-        memory = psutil.Process(self.pid).memory_info()
-        return float(memory.rss - memory.shared) / 1e6
+        return _private_bytes(self.pid) / 1e6
 
     def load(
         self, lines: Sequence[str], seconds: int = 6, connections: int = 32, pause: int = 0
@@ -96,13 +96,15 @@ def settle(server: Server) -> None:
 
 
 def cost(*command: str | Path) -> Cost:
-    started = time.perf_counter()
+    started, private = time.perf_counter(), 0.0
     with subprocess.Popen(command, stdout=sys.stderr) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-    if status:
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            private = max(private, _private_bytes(process.pid))
+            time.sleep(0.01)
+        _, process.returncode, usage = ended
+    if process.returncode:
         raise RuntimeError(f"{command} failed")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9, private / 1e9)
 
 
 def row(*cells: object) -> None:
@@ -114,6 +116,11 @@ def heading(*cells: str) -> None:
     print()
     row(*cells)
     row(*["---"] * len(cells))
+
+
+def _private_bytes(pid: int) -> float:
+    memory = psutil.Process(pid).memory_info()
+    return float(memory.rss - memory.shared)
 
 
 def _answers(client: httpx.Client, url: str) -> bool:

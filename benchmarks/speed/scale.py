@@ -19,6 +19,7 @@ def measure(reference: Path, work: Path, scales: tuple[float, ...] = (0.1, 1)) -
         "Terms",
         "Build",
         "Peak",
+        "With mapped files",
         "First answer",
         "Private memory",
         "`/vector`",
@@ -39,7 +40,7 @@ def _build_and_serve(folder: Path) -> list[str]:
     data = folder / "data"
     flags = [f"--source={folder / 'synthetic.txt'}", f"--source={folder / 'synthetic.bin'}"]
     flags += [f"--graph={folder / 'synthetic.csv.gz'}", "--method=ensemble", "--name=synthetic"]
-    seconds, gigabytes = cost(METAEMBED, "build", *flags, "--data", data)
+    seconds, gigabytes, private = cost(METAEMBED, "build", *flags, "--data", data)
     build = Build(DataFolder(data).current("synthetic"))
     rows = build.by_frequency("en").tolist()
     queries = [
@@ -55,6 +56,7 @@ def _build_and_serve(folder: Path) -> list[str]:
     return [
         f"{build.manifest.terms:,}",
         f"{seconds:.0f} s",
+        f"{private:.1f} GB",
         f"{gigabytes:.1f} GB",
         f"{start_time(ours(data), f'/neighbors?{queries[-1]}'):.2f} s",
         f"{memory:.0f} MB",

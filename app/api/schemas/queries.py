@@ -103,7 +103,9 @@ class SearchOptions(WithLookup):
     )
     max_rank: int | None = Field(None, ge=1, description="Only so many of the commonest terms.")
     order: Order = Field(
-        "score", description="`score` prefers familiar terms. `similarity` is the plain cosine."
+        "score",
+        description="`score` is the cosine times a confidence, which is lower for rare terms. "
+        "`similarity` is the plain cosine.",
     )
     offensive: bool = _OFFENSIVE
     fringe: bool = _FRINGE

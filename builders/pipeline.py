@@ -109,7 +109,7 @@ def first_layer(result: Blend, recipe: Recipe, folder: Path) -> Draft:
     )
     draft = Draft(folder, manifest)
     draft.start(*result.take())
-    draft.index(recipe.index.exact_up_to, recipe.index.stored_terms)
+    draft.index(recipe.index.stored_terms)
     return draft
 
 

@@ -75,7 +75,7 @@ def _segments(build: Build, start: int) -> Iterator[str]:
             yield (
                 f"  {s.lang}{' fringe' * s.fringe}: approximate search, with a recall@10 of "
                 f"{s.depths.terms.recall:.3f} for terms and {s.depths.analogies.recall:.3f} "
-                "for analogies"
+                "for other queries"
             )
     if fringe := sum(len(segment.rows) for segment in segments if segment.fringe):
         yield f"  Terms that are results only with fringe=true: {fringe:,}"

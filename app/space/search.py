@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from operator import attrgetter
@@ -20,7 +21,8 @@ from app.store.ranking import Found, best
 from app.terms import Term
 from app.terms.lemmas import family
 
-_COSMUL_CANDIDATES = 200
+_COSMUL_CANDIDATES = 64
+_TRUSTED = 50_000  # the rank up to which confidence is high
 _USUALLY_LEFT_OUT = 16
 _FEW_SO_NEAR = 0.3
 _REMEMBERED = 4_096  # lists of related rows. The terms most asked for have the most edges
@@ -66,7 +68,7 @@ class Searcher:
             wanted = (scope.k + max(left_out, 1 + _SPARE)) * (3 if scope.distinct else 1)
             while waiting and pool.size:
                 asked, whole = [probes[place] for place in waiting], wanted >= pool.size
-                found = self._rank(asked, min(wanted, pool.size), pool, order, is_home, scope.exact)
+                found = self._rank(asked, scope, min(wanted, pool.size), order, is_home)
                 for place, scores, rows in zip(waiting, *found, strict=True):
                     results[place] = self._select(probes[place], scope, scores, rows, order, whole)
                 waiting = [place for place in waiting if results[place] is None]
@@ -133,24 +135,35 @@ class Searcher:
         return self._build.index.pool(lang, scope.fringe, scope.max_rank, scope.pos)
 
     def _rank(
-        self, probes: Sequence[Probe], k: int, pool: Pool, order: Order, is_home: bool, exact: bool
+        self, probes: Sequence[Probe], scope: Scope, k: int, order: Order, is_home: bool
     ) -> Found:
-        build, index = self._build, self._build.index
+        build, index, pool = self._build, self._build.index, self._pool(probes[0], scope)
+        queries = directions(build, probes)
         if not probes[0].multiplied:
-            queries = directions(build, probes)
-            return index.search(queries, k, pool, order, exact=exact, of_terms=is_home)
+            return index.search(queries, k, pool, order, exact=scope.exact, of_terms=is_home)
 
         def weighted(values: Floats, lengths: Floats) -> Floats:
             return values * lengths if order == "score" else values
 
-        if exact or index.is_exact(pool):
+        if scope.exact or index.is_exact(pool):
             near = measure(build, probes)
             return index.scan(lambda v, n: weighted(near(v / n[:, None]), n), len(probes), k, pool)
+
         # An index ranks by sums alone, so it proposes the best by the slope, to be scored in full.
-        proposed = min(max(_COSMUL_CANDIDATES, 2 * k), pool.size)
-        rows = index.search(directions(build, probes), proposed, pool, order).rows
-        values = [measure(build, [p])(build.vectors(r)) for p, r in zip(probes, rows, strict=True)]
-        return best(weighted(np.vstack(values), build.rows["length"][rows]), rows, k)
+        pools = [pool]
+        if order == "score" and build.manifest.has_confidence:
+            # The measure is far from zero for any term, so confidence weighs more than in a sum.
+            trusted = replace(scope, max_rank=min(scope.max_rank or _TRUSTED, _TRUSTED))
+            pools.append(self._pool(probes[0], trusted))
+        count = max(_COSMUL_CANDIDATES, 2 * k)
+        proposed = [index.search(queries, count, some, order).rows for some in pools if some.size]
+
+        def scored(probe: Probe, rows: Rows) -> Found:
+            values = measure(build, [probe])(build.vectors(rows))
+            return best(weighted(values, build.rows["length"][rows]), rows[None], k)
+
+        lines = map(scored, probes, map(np.unique, np.hstack(proposed)))
+        return Found(*map(np.vstack, zip(*lines, strict=True)))
 
     def _select(
         self, probe: Probe, scope: Scope, values: Floats, rows: Rows, order: Order, whole: bool

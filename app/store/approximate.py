@@ -38,12 +38,14 @@ class Approximate:
         # A longer list or a filter thins out the answers, so the best lie further off.
         thinner = self._k / MEASURED_K * len(part.segment.rows) / part.count
         seen = min(math.ceil(plan.lists * thinner**0.6), compressed.lists)
+        if not self._pays(seen, plan.candidates + 4 * extra):
+            shape = len(self._queries), self._k
+            return Found(np.full(shape, -np.inf, np.float32), np.full(shape, MISSING))
         found = self.glance(seen, plan.candidates + 4 * extra)
         if not plan.weights:
             return found
 
         needs = np.exp(np.minimum(self.signs(found) @ plan.weights, _ENDLESS)) * thinner**0.25
-        list_cost = compressed.bytes_in_list / part.layer.matrix.row_bytes
         together: list[int] = []
         for line, (lists, candidates) in enumerate(needs.tolist()):
             if lists <= seen and candidates <= plan.candidates:
@@ -52,7 +54,7 @@ class Approximate:
                 lists, candidates = min(2 * lists, compressed.lists), 2 * candidates
             lists, candidates = max(lists, seen), max(candidates, plan.candidates) + 6 * extra
             needs[line] = lists, candidates
-            if lists * list_cost + GATHERING * candidates > part.cost:
+            if not self._pays(lists, candidates):
                 found.scores[line, -1] = -np.inf
             elif candidates > _MOST_TOGETHER:
                 self._deepen(found, [line], needs)
@@ -79,6 +81,11 @@ class Approximate:
             standing = [doubts.item(lists.item(place)) for place in places]
             lines.append([1, last, math.log(last), early, *standing])
         return np.array(lines)
+
+    def _pays(self, lists: float, candidates: float) -> bool:
+        """Whether a search this deep is cheaper than a full scan."""
+        in_rows = lists * self._compressed.bytes_in_list / self._part.layer.matrix.row_bytes
+        return in_rows + GATHERING * candidates < self._part.cost
 
     def _deepen(self, found: Found, lines: list[int], needs: Floats) -> None:
         at = slice(None) if len(lines) == len(needs) else lines

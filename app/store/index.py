@@ -35,7 +35,7 @@ class Index:
         self.pool = lru_cache(128)(partial(_pool, layers, np.array(manifest.removed, np.int64)))
 
     def is_exact(self, pool: Pool) -> bool:
-        return not any(part.segment.depths and part.count > _NARROW for part in pool.parts)
+        return all(not part.segment.depths or part.count <= _NARROW for part in pool.parts)
 
     def search(
         self,
@@ -47,12 +47,15 @@ class Index:
         exact: bool = False,
         of_terms: bool = False,
     ) -> Found:
-        """Each query's best `k` rows. `of_terms` says that the queries are rows of the pool."""
+        """Each query's best `k` rows.
+
+        `of_terms` says that the queries are rows of the pool, which sets the depth in format 1.
+        """
         queries = np.ascontiguousarray(queries, np.float32)
 
         def search(part: Part) -> Found:
             count, segment = min(k, part.count), part.segment
-            if exact or not segment.depths or part.count <= max(_NARROW, 10 * k):
+            if exact or not segment.depths or part.count <= max(_NARROW, k):
                 return self._exact(queries, count, part, order)
             if not (plans := self._plans.get(segment.file)):
                 depth = segment.depths.terms if of_terms else segment.depths.analogies

@@ -48,7 +48,7 @@ Order = Literal["score", "similarity"]
 
 
 class Depth(BaseModel):
-    """How far an approximate search goes on average, and the recall@10 that the build measured."""
+    """About how far an approximate search goes, and the recall@10 that the build measured."""
 
     lists: int
     candidates: int

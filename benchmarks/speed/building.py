@@ -9,14 +9,14 @@ from benchmarks.speed.processes import METAEMBED, Cost, cost, heading, row
 from builders.sources.vectors import read_vectors
 
 
-def build(reference: Path, data: Path, name: str) -> Cost:
+def build(reference: Path, data: Path, name: str, *more: str) -> Cost:
     """By flags alone: `glove`, or a method over both sources, the ensemble with English graphs."""
     sources = ["glove.txt"] if name == "glove" else ["glove.txt", "explosion.bin"]
     graphs = ["wordnet", "ppdb.txt.gz", "conceptnet.csv.gz"] if name == "ensemble" else []
     flags = [f"--source={reference / source}" for source in sources]
     flags += [f"--graph={reference / graph}" for graph in graphs]
     flags += [f"--method={'average' if name == 'glove' else name}", f"--name={name}"]
-    return cost(METAEMBED, "build", *flags, "--data", data)
+    return cost(METAEMBED, "build", *flags, *more, "--data", data)
 
 
 def measure(reference: Path, work: Path) -> None:
@@ -36,7 +36,7 @@ def measure(reference: Path, work: Path) -> None:
         row(f"Read `{name}`", f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x")
         loading += theirs
     for method in ("ensemble", "average", "concatenate"):
-        seconds, gigabytes, _ = build(reference, work / method, method)
+        seconds, gigabytes, _ = build(reference, work / method, method, "--force")
         ours_shown, theirs_shown = (
             f"{seconds:.1f} s, {gigabytes:.1f} GB",
             f"{loading:.1f} s to load",

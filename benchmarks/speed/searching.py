@@ -59,7 +59,7 @@ def _tuned(engine: Engine, queries: Floats, k: int, judge: Judge) -> tuple[Setti
     def recall(setting: Setting) -> float:
         return judge([engine.search(query, k, *setting)[0].tolist() for query in queries])
 
-    depths = sorted({round(engine.deepest * 0.95**step) for step in range(100)})
+    depths = sorted({round(engine.deepest * 0.95**step) for step in range(150)})
     settings = []
     for rescored in engine.rescored:
         tried = [Setting(depth, rescored) for depth in depths]

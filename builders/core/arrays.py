@@ -52,7 +52,11 @@ def _in_a_file(shape: tuple[int, int], part: Callable[[slice], Floats]) -> Float
                 file.seek(block.start * halves[0].nbytes)
                 file.write(halves.data)
 
-        map_blocks(write, shape[0])
+        try:
+            map_blocks(write, shape[0])
+            file.flush()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(cache)) from error
         return np.asarray(np.memmap(file, np.float16, "r+", shape=shape))
 
 

@@ -122,10 +122,10 @@ def _plan(
     scanned = np.where(np.arange(compressed.lists) < depths, search.lists, MISSING)
 
     def places(block: slice) -> Rows:
-        """Of the answers among the candidates."""
+        """Of the answers among the candidates. One that the codes lose calls for a full scan."""
         rows = compressed.propose(search.rotated[block], scanned[block], _MOST_CANDIDATES, part)
         is_it = rows[:, None] == answers[block, :, None] - part.layer.start
-        return np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, _MOST_CANDIDATES)
+        return np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, part.count)
 
     needed = np.where(met <= depths, np.vstack(map_blocks(places, len(queries), 100)), 1)
     for_candidates = _bound(signs, needed, _LOST_BY_CANDIDATES)

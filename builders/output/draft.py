@@ -69,10 +69,10 @@ class Draft:
         write_records(self.folder / NEIGHBORS, np.empty((0, 0), NEIGHBOR))
         self._write(terms, matrix, self._records(edges))
 
-    def index(self, exact_up_to: int, stored_terms: int) -> None:
+    def index(self, stored_terms: int) -> None:
         """Finish the first layer. Apart from `start`, so that its matrix can be freed between."""
         first = self.manifest.segments[0]
-        self._index(0, exact_up_to, 0 if first.fringe else len(first.rows[:stored_terms]))
+        self._index(0, 0 if first.fringe else len(first.rows[:stored_terms]))
 
     def grow(self, addition: Addition) -> None:
         build, manifest = self.open(), self.manifest
@@ -98,7 +98,7 @@ class Draft:
             top = build.layers[-1]
             is_small = top.start and len(top.rows) + len(terms) <= SMALL
             self._write(terms, addition.matrix, edges, top if is_small else None)
-            self._index(start, SMALL, len(build.neighbors))
+            self._index(start, len(build.neighbors))
         if not manifest.terms:
             raise UserError("That would remove every term. To delete a space, use `remove`.")
 
@@ -145,9 +145,9 @@ class Draft:
         for name in NEIGHBORS, *(layer_file(name, number) for name in FILES):
             manifest.files.pop(name, None)
 
-    def _index(self, start: int, exact_up_to: int, stored_terms: int) -> None:
+    def _index(self, start: int, stored_terms: int) -> None:
         """Make the rows from `start` on quick to search, and store the neighbours they give."""
-        build = self.open()
+        build, exact_up_to = self.open(), self.manifest.recipe["index"]["exact_up_to"]
         large = [
             s for s in build.manifest.segments if s.start >= start and len(s.rows) > exact_up_to
         ]

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.support import publish_vectors
+
 QUERIES = 400
 KINDS = {
     "term": lambda terms, noise: terms[0],
@@ -47,3 +49,17 @@ def test_recall(real, starter, kind, options):
 def test_a_term_needs_a_small_part_of_the_index(starter):
     (segment,) = starter.manifest.segments
     assert 0 < segment.depths.terms.lists < starter.build.index.compressed[segment.file].lists / 10
+
+
+def test_vectors_too_alike_for_their_codes_are_scanned_in_full(data):
+    random = np.random.default_rng(0)
+    matrix = random.normal(size=8) + 0.01 * random.normal(size=(40_000, 8))
+    vectors = {f"w{number}": row for number, row in enumerate(matrix)}
+    build = publish_vectors(data, vectors, index={"stored_terms": 0}).build
+    stored = build.vectors(range(len(matrix))) * build.rows["length"][:, None]
+    queries = random.normal(size=(100, 8)).astype(np.float32)
+
+    found = build.index.search(queries, 10, build.index.pool("en"))
+
+    tenth = np.sort(queries @ stored.T)[:, -10:-9]
+    assert np.mean(found.scores >= tenth - 1e-6) >= 0.99

@@ -14,8 +14,9 @@ serve: install
 	$(BIN)/metaembed build starter
 	exec $(BIN)/metaembed serve
 
+# Two tests run at once, so the idle threads of one must not spin on the other's core.
 test: dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

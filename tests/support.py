@@ -19,6 +19,7 @@ from app.store.build import Build
 from app.store.folder import DataFolder
 from builders.pipeline import build
 from builders.recipes.model import Recipe
+from tests.command import forked
 
 COMMAND = str(Path(sys.executable).with_name("metaembed"))
 
@@ -83,10 +84,7 @@ def environment(**settings):
 
 def run(*arguments, check=True, cwd=None, **settings):
     """Run the command. Keyword arguments are settings, such as `data`."""
-    command = [COMMAND, *map(str, arguments)]
-    result = subprocess.run(
-        command, capture_output=True, text=True, cwd=cwd, env=environment(**settings)
-    )
+    result = forked(list(map(str, arguments)), environment(**settings), cwd)
     assert "Traceback" not in result.stderr, result.stderr
     assert not (check and result.returncode), result.stderr
     return result

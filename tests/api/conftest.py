@@ -45,7 +45,7 @@ def real(starter_server, starter):
     assert len(vectors) == len(entries)
     confidence = {e.term.name: starter.build.rows["confidence"].item(e.row) / 100 for e in entries}
     hidden = frozenset(e.term.name for e in entries if starter.is_offensive(e.term))
-    return Served(starter_server, "starter", keyed(vectors), confidence, hidden)
+    return Served(starter_server, "starter", keyed(vectors), confidence, hidden, exact=True)
 
 
 @pytest.fixture(params=["words", "real"])

@@ -59,12 +59,17 @@ class Served:
     model: KeyedVectors
     confidence: dict = field(default_factory=dict)  # 1 where it is left out
     hidden: frozenset = frozenset()
+    exact: bool = False  # for a space so large that a search may miss a term
 
     def get(self, path, **parameters):
-        return self.server.get(path, space=self.name, **parameters)
+        return self.server.get(path, **self._defaults(path) | parameters)
 
     def post(self, path, **body):
-        return self.server.post(path, space=self.name, **body)
+        return self.server.post(path, **self._defaults(path) | body)
+
+    def _defaults(self, path):
+        is_exact = self.exact and path in ("/neighbors", "/analogy")
+        return {"space": self.name} | ({"exact": True} if is_exact else {})
 
     def ask(self, path, **parameters):
         """The response to a GET that may fail."""

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from tests.api.oracle import names
 from tests.support import publish_vectors
 
 QUERIES = 400
+LEAST = 0.987  # 0.99, less twice the error of such a sample
 KINDS = {
     "term": lambda terms, noise: terms[0],
     "analogy": lambda terms, noise: terms[1] - terms[0] + terms[2],
@@ -29,9 +31,10 @@ def test_recall(real, starter, kind, options):
     random, matrix = np.random.default_rng(13), real.model.vectors
     terms = matrix[random.integers(len(matrix), size=(3, QUERIES))]
     queries = KINDS[kind](terms, random.normal(size=terms[0].shape))
-    results = real.post(
-        "/neighbors", queries=[{"vector": v} for v in queries.tolist()], offensive=True, **options
-    )["results"]
+    items = [{"vector": vector} for vector in queries.tolist()]
+    results = real.post("/neighbors", queries=items, offensive=True, exact=False, **options)[
+        "results"
+    ]
 
     rows = starter.build.rows[starter.build.by_frequency("en")]
     scores = queries.astype(np.float32) @ matrix.T
@@ -43,7 +46,19 @@ def test_recall(real, starter, kind, options):
     best = scores.argpartition(-10)[:, -10:].tolist()
     found = [[real.model.get_index(hit["term"]) for hit in r["neighbors"]] for r in results]
     shared = sum(len({*these} & {*those}) for these, those in zip(best, found, strict=True))
-    assert shared / (10 * QUERIES) >= 0.99
+    assert shared / (10 * QUERIES) >= LEAST
+
+
+@pytest.mark.parametrize("options", [{}, {"pos": "noun"}, {"distinct": True}], ids=str)
+def test_recall_of_stored_lists(real, options):
+    items = [{"term": term} for term in real.sample(QUERIES)]
+    stored, best = (
+        [{*names(result["neighbors"])} for result in answer["results"]]
+        for answer in (
+            real.post("/neighbors", queries=items, exact=e, **options) for e in (False, True)
+        )
+    )
+    assert sum(map(len, map(set.intersection, stored, best))) / (10 * QUERIES) >= LEAST
 
 
 def test_a_term_needs_a_small_part_of_the_index(starter):

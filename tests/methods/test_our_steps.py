@@ -102,9 +102,10 @@ def test_doubt_lowers_the_confidence_of_little_known_terms_and_moves_no_vector(e
     graphs = [edge_list([(terms[0], "copy", 1), *((linked, other, 1) for other in terms[:63])])]
     words = random_vectors(terms, 8)
     trusting, doubting = (ensemble(words, graphs=graphs, doubt=d) for d in (0, 0.2))
+    doubted, trusted = map(all_vectors, (doubting, trusting))
     assert_same_cosines(
-        {uri(term): all_vectors(doubting)[uri(term)] for term in ("copy", stray)},
-        {term: all_vectors(trusting)[uri(term)] for term in ("copy", stray)},
+        {uri(term): doubted[uri(term)] for term in ("copy", stray)},
+        {term: trusted[uri(term)] for term in ("copy", stray)},
         atol=1e-3,
     )
     rare = np.log(3) / np.log(30)

@@ -122,7 +122,7 @@ def _search_each(
 
 def _scope(call: Call, options: SearchOptions) -> tuple[SearchedSpace, Scope]:
     """Quick, unless there are terms to exclude or to rank."""
-    head: SearchedSpace = {**call.origin}
+    head = SearchedSpace(space=call.space.name, build=call.space.build.id)
     scope = options.scope()
     has_candidates = "candidates" in options.model_fields_set
     if options.exclude or has_candidates:

@@ -24,7 +24,7 @@ class Engine(Protocol):
 
 class ScaNN:
     package = "scann"
-    rescored: Sequence[int] = (40, 60, 100, 160, 250, 400)
+    rescored: Sequence[int] = (100, 160, 250, 400, 640)
 
     def __init__(self, path: Path) -> None:
         from scann import scann_ops_pybind

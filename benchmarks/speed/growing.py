@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from app.store.folder import DataFolder
-from benchmarks.speed.processes import METAEMBED, cost, heading, ours, row, serving, settle
+from benchmarks.speed.processes import METAEMBED, cost, heading, ours, rates, row, serving, settle
 from benchmarks.speed.workload import Workload
 
 _GROWN = "grown-for-timing"
@@ -41,6 +41,6 @@ def _searches(data: Path, base: str, workload: Workload) -> None:
         settle(server)
         for name, (route, queries) in loads.items():
             paths = [workload.paths(route, queries, space=space) for space in (base, _GROWN)]
-            before, after = map(server.rate, paths)
+            before, after = rates(*((server, lines) for lines in paths))
             recall = workload.judge(queries[:500])(workload.answers(server, route, queries[:500]))
             row(name, f"{before:,.0f}", f"{after:,.0f}", f"{after / before:.0%}", f"{recall:.3f}")

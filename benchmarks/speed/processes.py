@@ -55,9 +55,20 @@ class Server:
             raise RuntimeError(f"{result['failures']} requests such as {lines[0][:80]} failed")
         return Load(result["rate"], result["p99"])
 
-    def rate(self, lines: Sequence[str]) -> float:
-        """Requests a second, with few connections or with many, whichever suits this server."""
-        return max(self.load(lines, seconds=4, connections=count).rate for count in (4, 32))
+
+def rates(*contenders: tuple[Server, Sequence[str]]) -> list[float]:
+    """Each server's best rate of these requests, with few connections or with many.
+
+    They take short turns, since a shared machine's speed changes from one second to the next.
+    """
+
+    def turn(server: Server, lines: Sequence[str], connections: int) -> float:
+        rate = server.load(lines, seconds=2, connections=connections).rate
+        settle(server)
+        return rate
+
+    rounds = [[turn(*each, count) for each in contenders] for count in (4, 32, 32, 4, 32, 32)]
+    return list(map(max, zip(*rounds, strict=True)))
 
 
 def ours(data: Path) -> list[str]:

@@ -2,19 +2,23 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.arrays import Floats
+from app.arrays import Floats, blocks
 from benchmarks.speed.engines import ENGINES, Engine
-from benchmarks.speed.processes import heading, ours, peer, row, serving, settle
+from benchmarks.speed.processes import heading, ours, peer, rates, row, serving, settle
 from benchmarks.speed.workload import Judge, K, Workload
 
 _RECALL, _JUDGED = 0.99, 1_000
+
+Search = Callable[[Floats], object]
 
 
 class Setting(NamedTuple):
@@ -27,35 +31,39 @@ def measure(workload: Workload, folder: Path) -> None:
     index = workload.build.index
     pool = index.pool(workload.build.manifest.lang)
     heading(f"`{workload.space}`", "Engine", "Recall", "Requests a second", "Alone", "Our lead")
-    for route, terms in ("/neighbors", 1), ("/analogy", 3):
-        queries, k = workload.draw(terms), K + terms
-        judge, directions = (
-            workload.judge(queries[:_JUDGED]),
-            workload.directions(queries[:_JUDGED]),
-        )
+    engines = {name: kind(folder / name) for name, kind in ENGINES.items()}
+    commands = ours(workload.data), *(peer("engine", folder, name) for name in engines)
+    with ExitStack() as running:
+        servers = [running.enter_context(serving(c, "/openapi.json")) for c in commands]
+        settle(servers[0])
+        for route, terms in ("/neighbors", 1), ("/analogy", 3):
+            queries, k = workload.draw(terms, 20_000), K + terms
+            judged = queries[:_JUDGED]
+            judge, directions = workload.judge(judged), workload.directions(judged)
 
-        with serving(ours(workload.data), "/health") as server:
-            settle(server)
-            recall = judge(workload.answers(server, route, queries[:_JUDGED]))
-            our_rate = server.rate(workload.paths(route, queries))
-        our_time = _seconds(partial(index.search, k=k, pool=pool), directions[:, None])
-        row(f"`{route}`", "metaembed", f"{recall:.3f}", f"{our_rate:,.0f}", _ms(our_time), "")
+            def search(query: Floats, k: int = k) -> object:
+                return index.search(query[None], k, pool)
 
-        for name, kind in ENGINES.items():
-            setting, recall, seconds = _tuned(kind(folder / name), directions, k, judge)
-            paths = workload.paths(route, queries, **setting._asdict())
-            with serving(peer("engine", folder, name), paths[0]) as server:
-                rate = server.rate(paths)
-            lead = f"{our_rate / rate:.2f}x; alone {seconds / our_time:.2f}x"
-            row("", f"{name} {(*setting,)}", f"{recall:.3f}", f"{rate:,.0f}", _ms(seconds), lead)
+            names, recalls = ["metaembed"], [judge(workload.answers(servers[0], route, judged))]
+            searches: list[Search] = [search]
+            paths = [workload.paths(route, queries)]
+            for name, engine in engines.items():
+                setting, recall = _tuned(engine, directions, k, judge)
+                names.append(f"{name} {(*setting,)}")
+                recalls.append(recall)
+                searches.append(partial(engine.search, k=k, **setting._asdict()))
+                paths.append(workload.paths(route, queries, **setting._asdict()))
+
+            served, alone = rates(*zip(servers, paths, strict=True)), _seconds(searches, directions)
+            for name, recall, rate, seconds in zip(names, recalls, served, alone, strict=True):
+                lead = f"{served[0] / rate:.2f}x; alone {seconds / alone[0]:.2f}x"
+                row(route, name, f"{recall:.3f}", f"{rate:,.0f}", f"{seconds * 1e3:.2f} ms", lead)
 
 
-def _tuned(engine: Engine, queries: Floats, k: int, judge: Judge) -> tuple[Setting, float, float]:
-    """The fastest setting that reaches the recall on these very queries, its recall and time."""
+def _tuned(engine: Engine, queries: Floats, k: int, judge: Judge) -> tuple[Setting, float]:
+    """The fastest setting that reaches the recall on these very queries, and its recall."""
 
-    def search(setting: Setting) -> Callable[[Floats], tuple[object, object]]:
-        return partial(engine.search, k=k, **setting._asdict())
-
+    @cache
     def recall(setting: Setting) -> float:
         return judge([engine.search(query, k, *setting)[0].tolist() for query in queries])
 
@@ -67,22 +75,22 @@ def _tuned(engine: Engine, queries: Floats, k: int, judge: Judge) -> tuple[Setti
         settings += tried[least : least + 1]
         if least < len(depths) - 1:  # more candidates never need more depth
             depths = depths[: least + 1]
-    seconds, best = min((_seconds(search(s), queries), s) for s in settings or tried[-1:])
-    return best, recall(best), seconds
+    settings = settings or tried[-1:]
+    searches = [partial(engine.search, k=k, **setting._asdict()) for setting in settings]
+    _, best = min(zip(_seconds(searches, queries[:200]), settings, strict=True))
+    return best, recall(best)
 
 
-def _seconds(search: Callable[[Floats], object], queries: Floats) -> float:
-    """The mean time of a search, in the better of two rounds."""
+def _seconds(searches: Sequence[Search], queries: Floats) -> list[float]:
+    """The mean time of each. They take short turns, and each turn counts at the best of four."""
 
-    def once() -> float:
+    def turn(search: Search, some: Floats) -> float:
         started = time.perf_counter()
-        for query in queries:
+        for query in some:
             search(query)
-        return (time.perf_counter() - started) / len(queries)
+        return time.perf_counter() - started
 
+    parts = [queries[block] for block in blocks(len(queries), 50)]
     with threadpool_limits(1):
-        return min(once(), once())
-
-
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1e3:.2f} ms"
+        times = [[[turn(search, part) for search in searches] for part in parts] for _ in range(4)]
+    return (np.min(times, axis=0).sum(axis=0) / len(queries)).tolist()  # type: ignore[no-any-return]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.speed.processes import Server, heading, ours, peer, row, serving, settle
+from benchmarks.speed.processes import Server, heading, ours, peer, rates, row, serving, settle
 from benchmarks.speed.workload import Workload
 
 
@@ -26,14 +26,14 @@ def measure(workload: Workload, folder: Path) -> None:
     commands = ours(workload.data), peer("gensim", folder)
 
     with serving(peer("empty", folder), "/empty") as server:
-        ceiling = server.rate(["/empty"])
+        (ceiling,) = rates((server, ["/empty"]))
     with serving(commands[0], first) as server, serving(commands[1], first) as gensim:
         settle(server)
         share = f"Of the empty route's {ceiling:,.0f}"
         heading(f"`{workload.space}`, requests a second", "metaembed", "gensim", "Ratio", share)
-        rates = {}
+        ours_by_name = {}
         for name, lines in paths.items():
-            rate, theirs = server.rate(lines), gensim.rate(lines)
+            rate, theirs = rates((server, lines), (gensim, lines))
             row(
                 name,
                 f"{rate:,.0f}",
@@ -41,12 +41,12 @@ def measure(workload: Workload, folder: Path) -> None:
                 f"{rate / theirs:.1f}x",
                 f"{rate / ceiling:.0%}",
             )
-            rates[name] = rate
+            ours_by_name[name] = rate
 
         heading("Measure", "metaembed", "Against", "Ratio")
         mine, theirs = server.private_megabytes(), gensim.private_megabytes()
         row("Private memory", f"{mine:.0f} MB", f"gensim, {theirs:.0f} MB", f"{mine / theirs:.2f}")
-        _batches(server, workload, rates["`/vector`"])
+        _batches(server, workload, ours_by_name["`/vector`"])
         _latency(server, paths["`/vector`"], paths["`/analogy`"])
     for path in (paths["`/vector`"][0], first):
         mine, theirs = (start_time(command, path) for command in commands)

@@ -59,20 +59,19 @@ class Searcher:
                 is_home = probe.row is not None and scope.target_lang in (None, probe.lang)
                 groups[scope.target_lang or probe.lang, probe.multiplied, is_home].append(place)
         for (*_, is_home), waiting in groups.items():
-            pool, order = self._pool(probes[waiting[0]], scope), self._order(scope)
-            if (scope.min_similarity or 0) >= _FEW_SO_NEAR and self._build.manifest.has_confidence:
-                order = "similarity"  # to find them all, since scores do not tell where they end
+            pool = self._pool(probes[waiting[0]], scope)
             own = max(sum(len(term.weights) for term in probes[p].terms) for p in waiting)
             # A probe of very many terms asks again alone, rather than deepen the search for all.
             left_out = min(own, _USUALLY_LEFT_OUT) + len(scope.exclude)
             wanted = (scope.k + max(left_out, 1 + _SPARE)) * (3 if scope.distinct else 1)
-            while waiting and pool.size:
-                asked, whole = [probes[place] for place in waiting], wanted >= pool.size
-                found = self._rank(asked, scope, min(wanted, pool.size), order, is_home)
+            for order, count in self._attempts(scope, wanted):
+                if not (waiting and pool.size):
+                    break
+                asked, whole = [probes[place] for place in waiting], count >= pool.size
+                found = self._rank(asked, scope, min(count, pool.size), order, is_home)
                 for place, scores, rows in zip(waiting, *found, strict=True):
                     results[place] = self._select(probes[place], scope, scores, rows, order, whole)
                 waiting = [place for place in waiting if results[place] is None]
-                wanted *= 4
         return [hits or [] for hits in results]
 
     def related(self, probe: Probe, scope: Scope) -> list[Hit]:
@@ -125,6 +124,16 @@ class Searcher:
         first = best(scores[None], rows[None], _READ_FOR_A_RANK).rows[0]
         doubtful = build.entries([row for row in first.tolist() if not self._is_innocent[row]])
         return 1 + len(rows) - sum(not self._clears(row, term) for row, term, _ in doubtful)
+
+    def _attempts(self, scope: Scope, count: int) -> Iterator[tuple[Order, int]]:
+        """Ever longer rankings, for a list that the last one left short."""
+        order = self._order(scope)
+        if (scope.min_similarity or 0) >= _FEW_SO_NEAR and self._build.manifest.has_confidence:
+            yield order, 3 * count
+            order = "similarity"  # to find them all, since scores do not tell where they end
+        while True:
+            yield order, count
+            count *= 4
 
     def _order(self, scope: Scope) -> Order:
         """Without confidence the two are one, and the index is built for scores."""

@@ -41,7 +41,7 @@ _KINDS = (
 _MOST_TERMS, _ANSWERS = 5, 10
 _FREQUENT = 30_000
 _GLANCE = Plan(lists=8, candidates=48)
-_MOST_CANDIDATES = 4_000
+_CANDIDATES = 2_000, 32_000  # the second for queries that the first do not satisfy
 _TIE = 0.0001
 
 
@@ -123,11 +123,17 @@ def _plan(
 
     def places(block: slice) -> Rows:
         """Of the answers among the candidates. One that the codes lose calls for a full scan."""
-        rows = compressed.propose(search.rotated[block], scanned[block], _MOST_CANDIDATES, part)
-        is_it = rows[:, None] == answers[block, :, None] - part.layer.start
-        return np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, part.count)
+        needed = np.where(met[block] <= depths[block], part.count, 1)
+        for count in _CANDIDATES:
+            if (lost := (needed == part.count).any(axis=1)).any():
+                asked = search.rotated[block][lost], scanned[block][lost]
+                rows = compressed.propose(*asked, count, part)
+                is_it = rows[:, None] == answers[block][lost, :, None] - part.layer.start
+                place = np.where(is_it.any(axis=2), is_it.argmax(axis=2) + 1, part.count)
+                needed[lost] = np.minimum(needed[lost], place)
+        return needed
 
-    needed = np.where(met <= depths, np.vstack(map_blocks(places, len(queries), 100)), 1)
+    needed = np.vstack(map_blocks(places, len(queries), 50))
     for_candidates = _bound(signs, needed, _LOST_BY_CANDIDATES)
     weights = np.stack([for_lists, for_candidates], axis=1)
     needs = np.column_stack([depths.clip(max=compressed.lists), np.exp(signs @ for_candidates)])

@@ -17,7 +17,7 @@ from app.space.resolved import Resolved, vectors_of
 from app.store.build import Build, Entry
 from app.store.manifest import Order
 from app.store.pool import Pool
-from app.store.ranking import Found, best
+from app.store.ranking import Found, best, stacked
 from app.terms import Term
 from app.terms.lemmas import family
 
@@ -171,8 +171,7 @@ class Searcher:
             values = measure(build, [probe])(build.vectors(rows))
             return best(weighted(values, build.rows["length"][rows]), rows[None], k)
 
-        lines = map(scored, probes, map(np.unique, np.hstack(proposed)))
-        return Found(*map(np.vstack, zip(*lines, strict=True)))
+        return stacked(list(map(scored, probes, map(np.unique, np.hstack(proposed)))))
 
     def _select(
         self, probe: Probe, scope: Scope, values: Floats, rows: Rows, order: Order, whole: bool

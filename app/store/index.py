@@ -14,9 +14,9 @@ from app.arrays import Floats, Mask, Rows, blocks
 from app.store.approximate import Approximate
 from app.store.compressed import Compressed
 from app.store.layer import Layer
-from app.store.manifest import Manifest, Order, Plan, Segment
+from app.store.manifest import Depths, Manifest, Order, Plan, Segment
 from app.store.pool import Part, Pool
-from app.store.ranking import Found, best, merged, scan
+from app.store.ranking import Found, best, merged, scan, stacked
 from app.store.rows import POS_BITS, PartOfSpeech
 
 _QUERIES_AT_ONCE = 512
@@ -35,7 +35,7 @@ class Index:
         self.pool = lru_cache(128)(partial(_pool, layers, np.array(manifest.removed, np.int64)))
 
     def is_exact(self, pool: Pool) -> bool:
-        return all(not part.segment.depths or part.count <= _NARROW for part in pool.parts)
+        return not any(map(_depths, pool.parts))
 
     def search(
         self,
@@ -55,17 +55,17 @@ class Index:
 
         def search(part: Part) -> Found:
             count, segment = min(k, part.count), part.segment
-            if exact or not segment.depths or part.count <= max(_NARROW, k):
+            if exact or k >= part.count or not (depths := _depths(part)):
                 return self._exact(queries, count, part, order)
             if not (plans := self._plans.get(segment.file)):
-                depth = segment.depths.terms if of_terms else segment.depths.analogies
+                depth = depths.terms if of_terms else depths.analogies
                 plans = {"score": Plan(lists=depth.lists, candidates=depth.candidates)}
             plan = plans.get(order) or plans["score"]
             found = [
                 self._approximate(queries[block], count, part, order, plan)
                 for block in blocks(len(queries), _QUERIES_AT_ONCE)
             ]
-            return Found(*map(np.vstack, zip(*found, strict=True))) if found[1:] else found[0]
+            return stacked(found)
 
         return merged(list(map(search, pool.parts)), k)
 
@@ -127,6 +127,11 @@ class Index:
         if lost.any():
             scores[lost], rows[lost] = self._exact(queries[lost], k, part, order)
         return Found(scores, rows)
+
+
+def _depths(part: Part) -> Depths | None:
+    """None for a part that is always scanned in full."""
+    return part.segment.depths if part.count > _NARROW else None
 
 
 def _pool(

@@ -29,6 +29,13 @@ def best(scores: Floats, rows: Rows | None, k: int) -> Found:
     return Found(scores[order], order[1] if rows is None else rows[order])
 
 
+def stacked(runs: Sequence[Found]) -> Found:
+    """The results of several runs of queries, one below the other."""
+    if len(runs) == 1:
+        return runs[0]
+    return Found(*map(np.vstack, zip(*runs, strict=True)))
+
+
 def merged(parts: Sequence[Found], k: int) -> Found:
     if len(parts) == 1:
         return parts[0]

@@ -16,7 +16,7 @@ from app.store.build import Build
 from app.store.compressed import MISSING, Compressed
 from app.store.manifest import Depth, Depths, Order, Plan, Segment
 from app.store.pool import Part, Pool
-from app.store.ranking import Found
+from app.store.ranking import Found, stacked
 from builders.core.parallel import map_blocks
 from builders.core.progress import step
 from builders.output.layer import write_records
@@ -71,8 +71,7 @@ def measure_depths(build: Build, segment: Segment) -> None:
             k = _ANSWERS + _MOST_TERMS
             return build.index.search(queries[block], k, Pool([part]), order, exact=exact)
 
-        lines = zip(*map_blocks(some, len(queries), 500), strict=True)
-        return sample.answers(Found(*map(np.vstack, lines)))
+        return sample.answers(stacked(map_blocks(some, len(queries), 500)))
 
     with step(f"Measure recall ({segment.lang})"):
         lists, plans = Lists(compressed, part), build.manifest.plans.setdefault(segment.file, {})

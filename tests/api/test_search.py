@@ -12,9 +12,10 @@ ROYAL = {"a": "man", "b": "king", "c": "woman"}
 
 
 @pytest.mark.parametrize("k", [1, 10, 20, 21, 1000])  # twenty are stored
-def test_stored_and_searched_neighbors_are_gensims(served, k):
+@pytest.mark.parametrize("options", [{}, {"exact": True}], ids=str)
+def test_stored_and_searched_neighbors_are_gensims(served, k, options):
     for term in ("coffee", served.model.index_to_key[-1]):
-        assert_best(served.neighbors(term=term, k=k), served.ranking(term), k)
+        assert_best(served.neighbors(term=term, k=k, **options), served.ranking(term), k)
 
 
 def test_k_above_the_vocabulary_gives_every_other_term_once(words):
